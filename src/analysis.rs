@@ -17,11 +17,11 @@ use crate::classify::model::Model;
 use crate::classify::{self, Layout, relabel};
 use crate::config::review::Review;
 use crate::config::{self, Config, Pattern};
-use crate::index::{Index, Parsed};
+use crate::index::{self, Index, Parsed};
 use crate::source::Skipped;
 use crate::source::{Entry, Source};
 use crate::syntax::language::{Family, Language};
-use crate::syntax::{self, Depth, Facts, Rules};
+use crate::syntax::{self, Depth, Facts, Rules, words};
 
 const BINARY: &str = "binary file";
 
@@ -97,7 +97,9 @@ impl Analyser {
         skipped.sort();
         skipped.dedup_by(|a, b| a.path == b.path);
 
-        let relabelled = classify::label(&mut files, &layout, &relabels, model);
+        // The scores of other weights than the built-in ones must not outlive the run.
+        let scores = if self.model.is_some() { &Cache::default() } else { &self.cache };
+        let relabelled = classify::label(&mut files, &layout, &relabels, model, scores);
         Ok(Analysis {
             analyser: self,
             source,
@@ -137,37 +139,35 @@ impl Analyser {
         if Language::is_binary(path) {
             return Err(skip(BINARY));
         }
-        let load = || source.read(entry).map_err(|cause| Skipped::unreadable(path.clone(), cause));
-        let named = Language::of_path(path);
-        // A git object's name stands for its content, so a cached one need not be read at all.
-        let bytes = (entry.object.is_none() || named.is_none()).then(load).transpose()?;
-        let language =
-            named.unwrap_or_else(|| Language::of_shebang(bytes.as_deref().unwrap_or_default()));
+        let unreadable = |cause| Skipped::unreadable(path.clone(), cause);
+        let load = || source.read(entry).map_err(unreadable);
+        let (digest, mut bytes) = source.digest(entry, &self.cache).map_err(unreadable)?;
+        let language = match Language::of_path(path) {
+            Some(language) => language,
+            None => {
+                let read = bytes.take().map_or_else(load, Ok)?;
+                Language::of_shebang(bytes.insert(read))
+            }
+        };
 
         let ruling = layout.ruling(path, language, &|_, _| false);
         let is_plain = ruling.is_some()
             && !relabels.need_definitions(path)
-            && layout.ruling(path, language, &relabels.overruling(path)).is_some();
+            && relabels
+                .overruling(path)
+                .is_none_or(|it| layout.ruling(path, language, &it).is_some());
         let depth = if is_plain { Depth::Shallow } else { Depth::Full };
         let reader =
             [env!("EXTRACTION_HASH"), &rules.additions, language.name()].map(str::as_bytes);
-        // A file's text may spell the name of an object.
-        let key_of = |content: &[u8], is_name: bool| {
-            cache::key(&[reader[0], reader[1], reader[2], &[depth as u8, is_name.into()], content])
-        };
-        let key = match &entry.object {
-            Some(object) => key_of(object.as_bytes(), true),
-            None => key_of(bytes.as_deref().unwrap_or_default(), false),
-        };
+        let key = cache::key(&[reader[0], reader[1], reader[2], &[depth as u8], &digest]);
         let facts = match self.cache.get::<Option<Facts>>(&key) {
             Some(facts) => facts,
             None => {
                 let bytes = bytes.map_or_else(load, Ok)?;
-                // The work tree may have had the same content, under the key of its bytes.
-                let known =
-                    entry.object.as_ref().and_then(|_| self.cache.get(&key_of(&bytes, false)));
-                let facts =
-                    known.unwrap_or_else(|| syntax::extract(&bytes, language, depth, rules));
+                let (facts, code) =
+                    syntax::extract_and_lower(&bytes, language, depth, rules, is_likely_lowered)
+                        .unzip();
+                code.flatten().inspect(|code| self.cache.put(index::code_key(&key), code));
                 self.cache.put(key, &facts);
                 facts
             }
@@ -184,6 +184,12 @@ impl Analyser {
             package_length,
         })
     }
+}
+
+/// Whether the inventory will probably need a file's bodies, which then spares it a second parse.
+/// In five harnesses, asking how often it says "tool" saved two fifths to half of that work.
+fn is_likely_lowered(facts: &Facts) -> bool {
+    facts.words.iter().any(|word| word.id() == words::id(b"tool") && word.frequency() >= 2)
 }
 
 impl Analysis<'_> {

@@ -72,7 +72,7 @@ impl Revisions<'_> {
         let targets = |index: &Index<'_>, file: usize| -> Vec<Symbol> {
             let bindings = index.bindings(file, name_id(&imported.alias)).iter();
             let same = bindings.filter(|it| {
-                it.imported.name == imported.name
+                index.written(it).name == imported.name
                     && index.file(file).facts.imports[it.import].module == import.module
             });
             same.flat_map(|binding| index.imported(binding)).collect()

@@ -32,11 +32,7 @@ pub struct Material {
 
 impl Material {
     pub fn of(analysis: &Analysis<'_>, capture: Option<&Saved>) -> Self {
-        // The inventory leaves the toolbox in the cache.
-        let inspect = || {
-            let index = analysis.index();
-            (Inventory::with_index(analysis, &index), Toolbox::of(analysis, &index))
-        };
+        let inspect = || Inventory::with_toolbox(analysis);
         let ((mut inventory, mut toolbox), dead) = rayon::join(inspect, || dead::find(analysis));
         let estimate = capture.map(|capture| {
             let estimate = inventory.clone();

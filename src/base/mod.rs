@@ -7,6 +7,7 @@ pub mod files;
 pub mod label;
 pub mod limits;
 pub mod number;
+pub mod packed;
 pub mod paths;
 pub mod private_file;
 pub mod tokens;

@@ -2,11 +2,11 @@
 
 /// The folder that holds `path`; empty at the root.
 pub fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    split_at_last(path, b'/').map_or("", |(folder, _)| folder)
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    split_at_last(path, b'/').map_or(path, |(_, name)| name)
 }
 
 /// The file name without its last extension.
@@ -20,7 +20,12 @@ pub fn extension(path: &str) -> &str {
 
 fn split_extension(path: &str) -> (&str, &str) {
     let name = file_name(path);
-    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
+    split_at_last(name, b'.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
+}
+
+/// As `rsplit_once`, which takes several times as long on short text.
+fn split_at_last(text: &str, mark: u8) -> Option<(&str, &str)> {
+    text.bytes().rposition(|byte| byte == mark).map(|at| (&text[..at], &text[at + 1..]))
 }
 
 /// The folders above `path`, nearest first, ending with the root.

@@ -95,25 +95,21 @@ fn ours(folder: &Path, kind: &str) -> Vec<PathBuf> {
     list(folder).map(|entry| entry.path()).filter(is_ours).collect()
 }
 
-/// The default remembers nothing.
+/// The default lives in memory alone.
 #[derive(Default)]
 pub struct Cache {
     main: Pack,
     additions: Pack,
-    fresh: Option<RwLock<FxHashMap<Key, Box<[u8]>>>>,
+    fresh: RwLock<FxHashMap<Key, Box<[u8]>>>,
 }
 
 impl Cache {
-    pub fn in_memory() -> Self {
-        Self { fresh: Some(RwLock::default()), ..Self::default() }
-    }
-
     pub fn for_root(root: &Path) -> Self {
         let open = |suffix: &[u8]| {
             let name = name_for(&[root.as_os_str().as_encoded_bytes(), suffix].concat());
             folder().map_or_else(|_| Pack::default(), |it| Pack::open(it.join(FACTS).join(name)))
         };
-        Self { main: open(b""), additions: open(b"\0additions"), ..Self::in_memory() }
+        Self { main: open(b""), additions: open(b"\0additions"), ..Self::default() }
     }
 
     pub fn is_cold(&self) -> bool {
@@ -124,14 +120,12 @@ impl Cache {
         if let Some(bytes) = self.main.get(key).or_else(|| self.additions.get(key)) {
             return postcard::from_bytes(bytes).ok();
         }
-        postcard::from_bytes(self.fresh.as_ref()?.read().expect("no user panics").get(key)?).ok()
+        postcard::from_bytes(self.fresh.read().expect("no user panics").get(key)?).ok()
     }
 
     pub fn put<T: Serialize>(&self, key: Key, value: &T) {
-        if let Some(fresh) = &self.fresh {
-            let bytes = postcard::to_stdvec(value).expect("cached values are plain data");
-            fresh.write().expect("no user panics").insert(key, bytes[..].into());
-        }
+        let bytes = postcard::to_stdvec(value).expect("cached values are plain data");
+        self.fresh.write().expect("no user panics").insert(key, bytes[..].into());
     }
 
     pub fn get_or_put<T: Serialize + DeserializeOwned>(
@@ -147,8 +141,8 @@ impl Cache {
     }
 
     pub fn save(&self) -> Result<()> {
-        let (Some(path), Some(fresh)) = (&self.main.path, &self.fresh) else { return Ok(()) };
-        let fresh = fresh.read().expect("no user panics");
+        let Some(path) = &self.main.path else { return Ok(()) };
+        let fresh = self.fresh.read().expect("no user panics");
         if fresh.is_empty() {
             return Ok(());
         }

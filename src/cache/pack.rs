@@ -3,11 +3,11 @@
 //! It is replaced in one step, so scans that run at once cannot corrupt it; at worst one of them
 //! has to parse again.
 
-use std::fs;
 use std::hash::Hasher;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fs, io};
 
 use rustc_hash::{FxHashMap, FxHasher};
 
@@ -23,32 +23,36 @@ type Table = FxHashMap<Key, (Range<usize>, AtomicBool)>;
 #[derive(Default)]
 pub struct Pack {
     pub path: Option<PathBuf>,
-    bytes: Vec<u8>,
+    bytes: Option<Contents>,
     table: Table,
 }
 
 impl Pack {
     /// A missing or corrupt file is an empty pack.
     pub fn open(path: PathBuf) -> Self {
-        let read = fs::read(&path).ok().and_then(|bytes| Some((table(&bytes)?, bytes)));
+        let read = load(&path).ok().and_then(|bytes| Some((table(&bytes)?, Some(bytes))));
         let (table, bytes) = read.unwrap_or_default();
         Self { path: Some(path), bytes, table }
     }
 
     pub fn size(&self) -> usize {
-        self.bytes.len()
+        self.bytes().len()
+    }
+
+    fn bytes(&self) -> &[u8] {
+        self.bytes.as_deref().unwrap_or_default()
     }
 
     pub fn get(&self, key: &Key) -> Option<&[u8]> {
         let (range, is_used) = self.table.get(key)?;
         is_used.store(true, Ordering::Relaxed);
-        Some(&self.bytes[range.clone()])
+        Some(&self.bytes()[range.clone()])
     }
 
     /// Those that this run has asked for, or else the others.
     pub fn entries(&self, used: bool) -> impl Iterator<Item = Entry<'_>> {
         let chosen = self.table.iter().filter(move |it| it.1.1.load(Ordering::Relaxed) == used);
-        chosen.map(|(key, (range, _))| (key, &self.bytes[range.clone()]))
+        chosen.map(|(key, (range, _))| (key, &self.bytes()[range.clone()]))
     }
 
     pub fn replace(&self, entries: &[Entry<'_>]) -> Result<()> {
@@ -66,6 +70,20 @@ impl Pack {
         // There may be none.
         let _ = self.path.as_ref().map(fs::remove_file);
     }
+}
+
+#[cfg(unix)]
+type Contents = memmap2::Mmap;
+/// Windows cannot replace a file that is mapped.
+#[cfg(not(unix))]
+type Contents = Vec<u8>;
+
+fn load(path: &Path) -> io::Result<Contents> {
+    // SAFETY: a pack is only ever replaced or removed, and neither changes the mapped file.
+    #[cfg(unix)]
+    return unsafe { memmap2::Mmap::map(&fs::File::open(path)?) };
+    #[cfg(not(unix))]
+    fs::read(path)
 }
 
 /// It guards against damage and not against forgery, so the fastest hash does.

@@ -16,6 +16,7 @@ pub mod topics;
 pub mod vocabulary;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use self::features::{Feature, Group};
 pub use self::file::File;
@@ -25,6 +26,7 @@ pub use self::plain::Layout;
 use self::scores::Scores;
 use self::vocabulary::Vocabulary;
 use crate::base::label::Label;
+use crate::cache::{self, Cache};
 use crate::syntax::language::Family;
 use crate::syntax::{Unit, UnitKind};
 
@@ -96,18 +98,28 @@ pub fn label(
     layout: &Layout<'_>,
     rules: &relabel::Rules<'_>,
     model: &Model,
+    cache: &Cache,
 ) -> relabel::Effect {
     let rule_on = |file: &mut File| {
         let by_path = file.ruling.take();
-        let unaided = layout.with_content(file, by_path, &|_, _| false)?;
-        let overrules = rules.overruling(&file.path);
+        file.ruling = layout.with_content(file, by_path, &|_, _| false);
+        let (unaided, overrules) = (file.ruling.as_ref()?.label, rules.overruling(&file.path)?);
         let by_path = layout.ruling(&file.path, file.language, &overrules);
         file.ruling = layout.with_content(file, by_path, &overrules);
-        Some(unaided.label).filter(|&it| file.ruling.as_ref().is_none_or(|now| now.label != it))
+        Some(unaided).filter(|&it| file.ruling.as_ref().is_none_or(|now| now.label != it))
     };
     let overruled: Vec<_> = files.par_iter_mut().map(rule_on).collect();
     test_modules::mark(files);
-    let verdicts = verdicts(files, &own_scores(files, &model.vocabulary), &model.blend);
+    let remembered = |file: &File| {
+        let score = || own_scores_in(file, &model.vocabulary);
+        if file.ruling.is_some() || !file.language.is_code() {
+            return score();
+        }
+        let inputs = [env!("RULES_HASH").as_bytes(), b"scores", file.path.as_bytes(), &file.key];
+        cache.get_or_put(cache::key(&inputs), score)
+    };
+    let own: Vec<_> = files.par_iter().map(remembered).collect();
+    let verdicts = verdicts(files, &own, &model.blend);
     let mut effect = relabel::Effect::default();
     for ((file, verdicts), overruled) in files.iter_mut().zip(verdicts).zip(overruled) {
         file.verdicts = verdicts;
@@ -121,7 +133,7 @@ pub fn is_weighed(file: &File, unit: &Unit) -> bool {
 }
 
 /// A definition's own score, by the group of places that its features come from.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Own(pub [Scores; Group::ALL.len()]);
 
 impl Own {
@@ -141,19 +153,20 @@ impl Own {
 
 /// The first round.
 pub fn own_scores(files: &[File], vocabulary: &Vocabulary) -> Vec<Vec<Option<Own>>> {
-    let of_file = |file: &File| {
-        let shared = Own::default().with(&features::of_file(file), vocabulary);
-        let mut found = Vec::new();
-        let of_unit = |unit: &Unit| {
-            is_weighed(file, unit).then(|| {
-                found.clear();
-                features::of_unit(file, unit, &mut found);
-                shared.with(&found, vocabulary)
-            })
-        };
-        file.facts.units.iter().map(of_unit).collect()
+    files.par_iter().map(|file| own_scores_in(file, vocabulary)).collect()
+}
+
+fn own_scores_in(file: &File, vocabulary: &Vocabulary) -> Vec<Option<Own>> {
+    let shared = Own::default().with(&features::of_file(file), vocabulary);
+    let mut found = Vec::new();
+    let of_unit = |unit: &Unit| {
+        is_weighed(file, unit).then(|| {
+            found.clear();
+            features::of_unit(file, unit, &mut found);
+            shared.with(&found, vocabulary)
+        })
     };
-    files.par_iter().map(of_file).collect()
+    file.facts.units.iter().map(of_unit).collect()
 }
 
 /// The second round.

@@ -62,6 +62,9 @@ impl Relation {
 /// The label shares of each relation's code, in the order of [`Relation::ALL`].
 pub type Surroundings = [Scores; Relation::ALL.len()];
 
+/// A file, and one of its units.
+type UnitId = (usize, usize);
+
 /// Sums of label probabilities, weighted by size. A unit that is not weighed has all zeros.
 pub struct Neighbourhood<'a> {
     files: &'a [File],
@@ -132,37 +135,38 @@ impl<'a> Neighbourhood<'a> {
 
     /// Ties each definition to those whose names it mentions. That needs no import to resolve.
     fn follow_mentions(&mut self) {
-        let mut defined: FxHashMap<u32, Vec<(usize, usize)>> = FxHashMap::default();
-        for (at, file) in self.files.iter().enumerate() {
-            for (index, unit) in file.facts.units.iter().enumerate() {
-                if self.units[at][index].own.sum() > 0.0 {
-                    defined.entry(words::id(unit.name.as_bytes())).or_default().push((at, index));
-                }
-            }
+        let is_weighed = |&(at, index): &UnitId| self.units[at][index].own.sum() > 0.0;
+        let weighed_in =
+            |at: usize| (0..self.units[at].len()).map(move |it| (at, it)).filter(is_weighed);
+        let unit = |(at, index): UnitId| &self.files[at].facts.units[index];
+        let mut defined: FxHashMap<u32, Vec<UnitId>> = FxHashMap::default();
+        for id in (0..self.files.len()).flat_map(weighed_in) {
+            defined.entry(words::id(unit(id).name.as_bytes())).or_default().push(id);
         }
         defined.retain(|_, same_name| same_name.len() <= MOST_WITH_SAME_NAME);
-        for (at, file) in self.files.iter().enumerate() {
-            for (index, unit) in file.facts.units.iter().enumerate() {
-                let user = normalised(self.units[at][index].own);
-                let is_weighed = user.sum() > 0.0;
-                for same_name in
-                    unit.mentions.iter().filter(|_| is_weighed).filter_map(|name| defined.get(name))
-                {
-                    if same_name.contains(&(at, index)) {
-                        continue;
-                    }
+        let links_from = |at: usize| {
+            let mut links = Vec::new();
+            for user in weighed_in(at) {
+                let named = unit(user).mentions.iter().filter_map(|name| defined.get(name));
+                for same_name in named.filter(|it| !it.contains(&user)) {
                     let is_local = same_name.iter().any(|it| it.0 == at);
                     let share = 1.0 / if is_local { 1 } else { same_name.len() } as f32;
-                    for &(other, target) in same_name.iter().filter(|it| !is_local || it.0 == at) {
-                        let used = normalised(self.units[other][target].own);
-                        self.units[other][target].users.add(&user, share);
-                        self.units[at][index].used.add(&used, share);
-                        if other != at {
-                            self.by_file[other].users.add(&user, share);
-                            self.by_file[at].used.add(&used, share);
-                        }
-                    }
+                    let meant = same_name.iter().filter(|it| !is_local || it.0 == at);
+                    links.extend(meant.map(|&used| (user, used, share)));
                 }
+            }
+            links
+        };
+        let links: Vec<_> = (0..self.files.len()).into_par_iter().map(links_from).collect();
+        // In order, since a sum of floats depends on it.
+        for ((at, index), (other, target), share) in links.into_iter().flatten() {
+            let user = normalised(self.units[at][index].own);
+            let used = normalised(self.units[other][target].own);
+            self.units[other][target].users.add(&user, share);
+            self.units[at][index].used.add(&used, share);
+            if other != at {
+                self.by_file[other].users.add(&user, share);
+                self.by_file[at].used.add(&used, share);
             }
         }
     }

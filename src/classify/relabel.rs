@@ -65,10 +65,11 @@ impl<'a> Rules<'a> {
 
     /// Tells whether a rule overrules a mark: a label that the first `length` bytes of the path
     /// give. A rule overrules only what it names, so tests below its folder stay tests.
-    pub fn overruling(&self, path: &str) -> impl Fn(Label, usize) -> bool + use<'_, 'a> {
+    /// `None` where no rule holds for the whole file.
+    pub fn overruling(&self, path: &str) -> Option<impl Fn(Label, usize) -> bool + use<'_, 'a>> {
         let mut rules = self.for_file(path);
         rules.retain(|(_, rule)| rule.place.definition.is_none());
-        move |mark, length| {
+        (!rules.is_empty()).then_some(move |mark, length| {
             rules.iter().any(|(_, rule)| {
                 let is_named = match rule.only.is_empty() {
                     true => length <= rule.place.spelled_length(),
@@ -76,7 +77,7 @@ impl<'a> Rules<'a> {
                 };
                 is_named && rule.outcome != Outcome::Confirmed && !takes(rule.outcome, mark)
             })
-        }
+        })
     }
 
     /// `overruled` is the label that a mark would have given the file.

@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::label::Label;
 
 /// The product's labels and `dev`, in the order of [`Label`].
@@ -12,7 +14,7 @@ pub fn weighed_labels() -> impl Iterator<Item = Label> {
 pub const WEIGHED: usize = Label::Dev as usize + 1;
 
 /// Padded to a multiple of four, so that the compiler can use vector instructions.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scores(pub [f32; WEIGHED.next_multiple_of(4)]);
 
 impl Scores {

@@ -54,23 +54,15 @@ pub struct Options {
 
 impl Target {
     pub fn analyse<T>(&self, report: impl FnOnce(&Analysis<'_>) -> Result<T>) -> Result<T> {
+        // Reading the weights takes as long as listing the files, and each keeps one core busy.
+        std::thread::spawn(Model::embedded);
         self.options.analyse(Source::open(&self.target, self.rev.as_deref())?, report)
     }
 }
 
 impl Options {
-    pub fn analyser(&self, source: &Source) -> Result<Analyser> {
-        let open = || if self.no_cache { Cache::default() } else { Cache::for_root(&source.root) };
-        // Each takes a tenth of a warm scan, on one core.
-        self.analyser_with(rayon::join(open, Model::embedded).0)
-    }
-
-    /// For several states of one tree, whose common files are parsed once even with `--no-cache`.
-    pub fn analyser_of_several(&self, root: &Path) -> Result<Analyser> {
-        self.analyser_with(if self.no_cache { Cache::in_memory() } else { Cache::for_root(root) })
-    }
-
-    fn analyser_with(&self, cache: Cache) -> Result<Analyser> {
+    pub fn analyser(&self, root: &Path) -> Result<Analyser> {
+        let cache = if self.no_cache { Cache::default() } else { Cache::for_root(root) };
         Ok(Analyser {
             rules: self
                 .queries
@@ -89,7 +81,7 @@ impl Options {
         source: Source,
         report: impl FnOnce(&Analysis<'_>) -> Result<T>,
     ) -> Result<T> {
-        let analyser = self.analyser(&source)?;
+        let analyser = self.analyser(&source.root)?;
         let analysis = with_progress(&analyser, source)?;
         let reported = report(&analysis);
         warn_of_gaps(&[&analysis]);

@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Material::Saved(_) => None,
     });
     let analyser = match source {
-        Some(source) => args.options.analyser_of_several(&source.root)?,
+        Some(source) => args.options.analyser(&source.root)?,
         None => Analyser::new(Cache::default()),
     };
     // A work tree goes first, since a revision can reuse what was parsed there.

@@ -91,7 +91,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let (most, all) = (args.most, all.len());
         warnings.push(format!("Measured {most} of {all} revisions; --most {all} measures all."));
     }
-    let analyser = args.options.analyser_of_several(&repository)?;
+    let analyser = args.options.analyser(&repository)?;
     let scans = measure(&analyser, &repository, sample::thin(&all, args.most), &mut warnings);
     analysing::save_cache(&analyser);
 
@@ -119,7 +119,7 @@ fn find_arrivals(args: &Args, repositories: &[PathBuf], templates: &Templates) -
     let (mut arrivals, plan) = (Arrivals::of(wanted), args.plan()?);
     let bar = analysing::progress_bar("repositories");
     for (done, repository) in repositories.iter().enumerate() {
-        let analyser = args.options.analyser_of_several(repository)?;
+        let analyser = args.options.analyser(repository)?;
         let progress = || analysing::advance(&bar, done, repositories.len());
         let searched = arrivals.search(&analyser, repository, &plan, &progress);
         analysing::save_cache(&analyser);

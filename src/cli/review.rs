@@ -64,7 +64,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
         return Err(Error::new(format!("{} is not a folder", args.target.target)));
     }
     let store = Store::of(&args, outside, &source)?;
-    let mut analyser = args.target.options.analyser_of_several(&source.root)?;
+    let mut analyser = args.target.options.analyser(&source.root)?;
     analyser.review = store.outside_review()?;
     let before = analysing::with_progress(&analyser, source)?;
     analysing::warn_of_gaps(&[&before]);

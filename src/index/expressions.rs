@@ -197,7 +197,7 @@ impl Index<'_> {
         let binding = self.bindings(expr.file(), name_id(first.text())).first();
         let binding = binding.filter(|it| first.is(Kind::Name) && self.imported(it).is_empty())?;
         let import = &self.files[expr.file()].facts.imports[binding.import];
-        let (module, name) = match binding.imported.name.as_str() {
+        let (module, name) = match self.written(binding).name.as_str() {
             _ if self.local(first).is_some() => return None,
             Import::MODULE | "default" => (import.module.as_str(), ""),
             name => name.split_once("::").unwrap_or((&import.module, name)),

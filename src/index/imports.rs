@@ -19,7 +19,9 @@ type Trail = Vec<(u32, u32, bool)>;
 pub struct Binding {
     /// Its place among the file's imports.
     pub import: usize,
-    pub imported: Imported,
+    /// Its place among the names of that import.
+    position: usize,
+    alias: u32,
     /// The module that it stands in.
     scope: Symbol,
     /// The file that the import names, and that which the name does if it is a module itself.
@@ -32,38 +34,39 @@ pub struct Binding {
 /// Those of one file.
 #[derive(Default)]
 pub struct Imports {
-    by_alias: FxHashMap<u32, Vec<Binding>>,
+    /// Sorted by alias.
+    bindings: Vec<Binding>,
     exports: FxHashMap<u32, u32>,
 }
 
-impl Index<'_> {
+impl<'a> Index<'a> {
     fn imports_of(&self, file: usize) -> &Imports {
         self.imports[file].get_or_init(|| {
             let (parsed, mut imports) = (&self.files[file], Imports::default());
             let grammar = parsed.language.grammar();
             for (at, import) in parsed.facts.imports.iter().enumerate() {
                 let scope = self.module_at(file, import.line);
-                let module =
-                    self.module(file, &import.module).filter(|_| grammar != Some(Grammar::Rust));
-                for imported in &import.names {
+                let is_rust = grammar == Some(Grammar::Rust);
+                let module = if is_rust { None } else { self.module(file, &import.module) };
+                for (position, imported) in import.names.iter().enumerate() {
                     let separator = if import.module.ends_with('.') { "" } else { "." };
                     let inner = || format!("{}{separator}{}", import.module, imported.name);
                     let may_be_module =
                         grammar == Some(Grammar::Python) && !imported.name.is_empty();
                     let submodule = may_be_module.then(|| self.module(file, &inner())).flatten();
-                    let binding = Binding {
+                    let (alias, targets) = (name_id(&imported.alias), OnceLock::new());
+                    imports.bindings.push(Binding {
                         import: at,
-                        imported: imported.clone(),
+                        position,
+                        alias,
                         scope,
                         module,
                         submodule,
-                        targets: OnceLock::new(),
-                    };
-                    // Nearly every alias has one, and a vector would start with room for four.
-                    let same = imports.by_alias.entry(name_id(&imported.alias));
-                    same.or_insert_with(|| Vec::with_capacity(1)).push(binding);
+                        targets,
+                    });
                 }
             }
+            imports.bindings.sort_by_key(|binding| binding.alias);
             let exports = parsed.facts.outline.exports.iter();
             imports.exports =
                 exports.map(|(public, local)| (name_id(public), name_id(local))).collect();
@@ -80,7 +83,14 @@ impl Index<'_> {
 
     /// The imports that give a file this name.
     pub fn bindings(&self, file: usize, alias: u32) -> &[Binding] {
-        self.imports_of(file).by_alias.get(&alias).map_or(&[], Vec::as_slice)
+        let all = &self.imports_of(file).bindings;
+        let rest = &all[all.partition_point(|it| it.alias < alias)..];
+        &rest[..rest.iter().take_while(|it| it.alias == alias).count()]
+    }
+
+    /// Its name and alias, as the import has them.
+    pub fn written(&self, binding: &Binding) -> &'a Imported {
+        &self.files[binding.scope.file()].facts.imports[binding.import].names[binding.position]
     }
 
     /// What a binding leads to in the tree. Nothing for a library.
@@ -100,13 +110,12 @@ impl Index<'_> {
     }
 
     fn resolve(&self, binding: &Binding, trail: &mut Trail) -> Vec<Symbol> {
-        let alias = &binding.imported.alias;
-        let step = (binding.scope.file, name_id(alias), alias.is_empty());
+        let Imported { name, alias } = self.written(binding);
+        let step = (binding.scope.file, binding.alias, alias.is_empty());
         if trail.len() > LONGEST_TRAIL || trail.contains(&step) {
             return Vec::new();
         }
         trail.push(step);
-        let name = binding.imported.name.as_str();
         let mut found = match binding.module {
             _ if self.is_rust(binding.scope) => {
                 self.follow(binding.scope, name.split("::").filter(|it| *it != Import::ALL), trail)

@@ -6,6 +6,7 @@
 mod builtins;
 mod evaluate;
 mod expressions;
+mod groups;
 mod guards;
 mod imports;
 pub mod modules;
@@ -17,6 +18,7 @@ mod tests;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::builtins::Builtin;
@@ -76,15 +78,23 @@ pub enum Link {
     ByName,
 }
 
+/// Under which the cache holds a file's lowered code.
+pub fn code_key(file: &cache::Key) -> cache::Key {
+    cache::key(&[b"code", file])
+}
+
 /// Each table is made on first use. None is made in parallel, since other threads wait for it.
 pub struct Index<'a> {
     files: Vec<Parsed<'a>>,
+    by_path: FxHashMap<&'a str, usize>,
     source: &'a Source,
     cache: &'a Cache,
     modules: Modules<'a>,
     scopes: OnceLock<symbols::Scopes>,
     types: OnceLock<symbols::Types>,
-    mentions: OnceLock<references::Mentions>,
+    mentions: OnceLock<groups::Groups<u32>>,
+    /// The other names that imports give a definition.
+    aliases: OnceLock<FxHashMap<Symbol, Vec<String>>>,
     imports: Vec<OnceLock<imports::Imports>>,
     globs: Vec<OnceLock<Vec<(Symbol, Symbol)>>>,
     code: Vec<OnceLock<Code>>,
@@ -96,12 +106,30 @@ impl<'a> Index<'a> {
         fn slots<T>(count: usize) -> Vec<OnceLock<T>> {
             std::iter::repeat_with(OnceLock::new).take(count).collect()
         }
-        let file = |path: &str| files.binary_search_by(|file| file.path.cmp(path)).ok();
-        let tree = Tree::of(source, |path| file(path).map(|at| files[at].language));
+        let by_path: FxHashMap<_, _> = files.iter().map(|file| file.path).zip(0..).collect();
+        let tree = Tree::of(source, |path| by_path.get(path).map(|&at: &usize| files[at].language));
         let modules = Modules::of(tree, source);
-        let (scopes, types, mentions) = Default::default();
+        let (scopes, types, mentions, aliases) = Default::default();
         let (imports, globs, code) = (slots(files.len()), slots(files.len()), slots(files.len()));
-        Self { files, source, cache, modules, scopes, types, mentions, imports, globs, code }
+        Self {
+            files,
+            by_path,
+            source,
+            cache,
+            modules,
+            scopes,
+            types,
+            mentions,
+            aliases,
+            imports,
+            globs,
+            code,
+        }
+    }
+
+    /// Makes the tables now, on two cores, where threads that start together would wait for them.
+    pub fn prepare(&self) {
+        rayon::join(|| _ = self.types(), || _ = (self.mentions(), self.aliases()));
     }
 
     pub fn file(&self, file: usize) -> &Parsed<'a> {
@@ -109,7 +137,7 @@ impl<'a> Index<'a> {
     }
 
     pub fn file_at(&self, path: &str) -> Option<usize> {
-        self.files.binary_search_by(|file| file.path.cmp(path)).ok()
+        self.by_path.get(path).copied()
     }
 
     pub fn path(&self, file: usize) -> &'a str {
@@ -124,7 +152,7 @@ impl<'a> Index<'a> {
     pub fn code(&self, file: usize) -> Expr<'_> {
         let lower = || {
             let Parsed { path, language, key, facts } = self.files[file];
-            let key = cache::key(&[b"code", key]);
+            let key = code_key(key);
             self.cache.get(&key).unwrap_or_else(|| {
                 let text = self.source.text(path);
                 let code = syntax::lower(text.as_deref().unwrap_or_default(), language, facts);

@@ -6,16 +6,10 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
+use super::groups::Groups;
 use super::{Form, Index, Kind, Link, Symbol, name_id};
 use crate::cache;
 use crate::syntax::outline::{self, Reference};
-
-#[derive(Default)]
-pub struct Mentions {
-    by_name: FxHashMap<u32, Vec<Symbol>>,
-    /// The other names that imports give a definition.
-    aliases: FxHashMap<Symbol, Vec<String>>,
-}
 
 #[derive(Default)]
 pub struct Uses {
@@ -43,8 +37,13 @@ impl<'a> Index<'a> {
 
     /// What a definition uses. That of the definitions inside it is theirs.
     pub fn uses(&self, symbol: Symbol) -> Uses {
+        self.uses_among(symbol, |_| true)
+    }
+
+    /// As [`Self::uses`], through the names that are `wanted`.
+    pub fn uses_among(&self, symbol: Symbol, wanted: impl Fn(u32) -> bool) -> Uses {
         let mut uses = Uses::default();
-        for &reference in self.references(symbol).iter() {
+        for &reference in self.references(symbol).iter().filter(|it| wanted(it.name())) {
             match self.meaning(symbol, reference) {
                 Some(found) => uses.linked.extend(found.into_iter().filter(|it| it.0 != symbol)),
                 None if self.with_id(reference.name()).is_empty() => {}
@@ -88,16 +87,7 @@ impl<'a> Index<'a> {
         let mut users = Vec::new();
         for name in self.names_of(symbol).map(name_id) {
             for &user in self.mentioning(name).iter().filter(|&&user| user != symbol) {
-                let links =
-                    self.references_to(user, name).iter().filter_map(|&reference| {
-                        match self.meaning(user, reference) {
-                            Some(found) => found.iter().find(|it| it.0 == symbol).map(|it| it.1),
-                            None => self
-                                .share_a_language(user.file(), symbol.file())
-                                .then_some(Link::ByName),
-                        }
-                    });
-                users.extend(links.min().map(|link| (user, link)));
+                users.extend(self.link(user, name, symbol).map(|link| (user, link)));
             }
         }
         users.sort_unstable();
@@ -105,22 +95,31 @@ impl<'a> Index<'a> {
         users
     }
 
+    /// How surely a name in `user` means `symbol`, if it can at all.
+    pub fn link(&self, user: Symbol, name: u32, symbol: Symbol) -> Option<Link> {
+        let link = |&reference: &Reference| match self.meaning(user, reference) {
+            Some(found) => found.iter().find(|it| it.0 == symbol).map(|it| it.1),
+            None => self.share_a_language(user.file(), symbol.file()).then_some(Link::ByName),
+        };
+        self.references_to(user, name).iter().filter_map(link).min()
+    }
+
     /// Its own name, and those that imports give it.
     pub fn names_of(&self, symbol: Symbol) -> impl Iterator<Item = &str> {
-        let aliases = self.mentions().aliases.get(&symbol).into_iter().flatten();
+        let aliases = self.aliases().get(&symbol).into_iter().flatten();
         std::iter::once(&self.definition(symbol).name).chain(aliases).map(String::as_str)
     }
 
     /// The definitions that have a name in them, in any form, whatever it means there. Sorted.
     pub fn mentioning(&self, name: u32) -> &[Symbol] {
-        self.mentions().by_name.get(&name).map_or(&[], Vec::as_slice)
+        self.mentions().get(name)
     }
 
     /// The ways in which a definition mentions a name.
     pub fn references_to(&self, user: Symbol, name: u32) -> &'a [Reference] {
         let all = &self.definition(user).references;
-        &all[all.partition_point(|it| it.name() < name)
-            ..all.partition_point(|it| it.name() <= name)]
+        let rest = &all[all.partition_point(|it| it.name() < name)..];
+        &rest[..rest.iter().take_while(|it| it.name() == name).count()]
     }
 
     pub fn share_a_language(&self, a: usize, b: usize) -> bool {
@@ -129,15 +128,17 @@ impl<'a> Index<'a> {
         syntax(a) == syntax(b)
     }
 
-    fn mentions(&self) -> &Mentions {
-        self.mentions.get_or_init(|| {
-            let mut mentions = Mentions::default();
-            for symbol in self.symbols() {
-                for same in self.definition(symbol).references.chunk_by(|a, b| a.name() == b.name())
-                {
-                    mentions.by_name.entry(same[0].name()).or_default().push(symbol);
-                }
-            }
+    pub(super) fn mentions(&self) -> &Groups<u32> {
+        let of_symbol = |symbol| {
+            let names = self.definition(symbol).references.chunk_by(|a, b| a.name() == b.name());
+            names.map(move |same| (same[0].name(), symbol))
+        };
+        self.mentions.get_or_init(|| Groups::of(self.symbols().flat_map(of_symbol)))
+    }
+
+    pub(super) fn aliases(&self) -> &FxHashMap<Symbol, Vec<String>> {
+        self.aliases.get_or_init(|| {
+            let mut aliases = FxHashMap::<_, Vec<_>>::default();
             let in_full = self
                 .files
                 .iter()
@@ -145,20 +146,18 @@ impl<'a> Index<'a> {
                 .filter(|it| !it.1.facts.outline.definitions.is_empty());
             for (at, file) in in_full {
                 let names = file.facts.imports.iter().flat_map(|import| &import.names);
-                let renamed = names.filter(|it| {
-                    !it.name.is_empty() && it.name.rsplit(':').next() != Some(&it.alias)
-                });
+                let renamed = names.filter(|it| !it.name.is_empty() && it.is_renamed());
                 for alias in renamed.map(|it| &it.alias).filter(|alias| !alias.is_empty()) {
                     let bindings = self.bindings(at, name_id(alias)).iter();
                     for symbol in bindings.flat_map(|binding| self.imported(binding)) {
-                        let known = mentions.aliases.entry(symbol).or_default();
+                        let known = aliases.entry(symbol).or_default();
                         if *alias != self.definition(symbol).name && !known.contains(alias) {
                             known.push(alias.clone());
                         }
                     }
                 }
             }
-            mentions
+            aliases
         })
     }
 }

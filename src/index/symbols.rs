@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::groups::Groups;
 use super::{Definition, Index, Kind, Link, Symbol, modules, name_id};
 use crate::base::paths;
 use crate::syntax::language::Grammar;
@@ -25,29 +26,27 @@ static WHOLE_FILE: Definition = Definition {
     references: Vec::new(),
 };
 
-#[derive(Default)]
 pub struct Scopes {
-    by_name: FxHashMap<u32, Vec<Symbol>>,
-    members: FxHashMap<(Symbol, u32), Vec<Symbol>>,
+    by_name: Groups<u32>,
+    members: Groups<(Symbol, u32)>,
     /// The names of imports, exports and Rust modules. Most that are not here or in `by_name` are locals.
     pub(super) in_modules: FxHashSet<u32>,
+    /// The names that an import or an export gives to something with another name.
+    renamed: FxHashSet<u32>,
     /// For each file, the one that stands for its module: in Go and Java, the first of its package.
     modules: Vec<Symbol>,
     /// For a Rust file, the module that declares it.
     pub(super) declared_in: FxHashMap<Symbol, Symbol>,
 }
 
-#[derive(Default)]
 pub struct Types {
+    /// The type of each `impl`, and of each method with a receiver.
+    owners: FxHashMap<Symbol, Symbol>,
     /// Those that stand outside their type: in an `impl`, or with a receiver.
-    members: FxHashMap<(Symbol, u32), Vec<Symbol>>,
-    extensions: FxHashMap<Symbol, Vec<Symbol>>,
-    bases: FxHashMap<Symbol, Vec<Symbol>>,
-    subtypes: FxHashMap<Symbol, Vec<Symbol>>,
-}
-
-fn listed<K: std::hash::Hash + Eq>(map: &FxHashMap<K, Vec<Symbol>>, key: K) -> &[Symbol] {
-    map.get(&key).map_or(&[], Vec::as_slice)
+    members: Groups<(Symbol, u32)>,
+    extensions: Groups<Symbol>,
+    bases: Groups<Symbol>,
+    subtypes: Groups<Symbol>,
 }
 
 impl<'a> Index<'a> {
@@ -63,11 +62,11 @@ impl<'a> Index<'a> {
     }
 
     /// The file itself first.
-    pub fn symbols_in(&self, file: usize) -> impl Iterator<Item = Symbol> + use<> {
+    pub fn symbols_in(&self, file: usize) -> impl Iterator<Item = Symbol> + Clone + use<> {
         (0..self.outline(file).len() as u32).map(move |at| Symbol { file: file as u32, at })
     }
 
-    pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> + Clone {
         (0..self.files.len()).flat_map(|file| self.symbols_in(file))
     }
 
@@ -116,14 +115,19 @@ impl<'a> Index<'a> {
     }
 
     pub fn with_id(&self, name: u32) -> &[Symbol] {
-        listed(&self.scopes().by_name, name)
+        self.scopes().by_name.get(name)
+    }
+
+    /// Whether the name can mean a definition that is called otherwise.
+    pub fn is_renamed(&self, name: u32) -> bool {
+        self.scopes().renamed.contains(&name)
     }
 
     /// The type that a method or field belongs to, or that an `impl` extends.
     pub fn owner(&self, symbol: Symbol) -> Option<Symbol> {
         match (self.definition(symbol), self.parent(symbol)?) {
-            (definition, parent) if !definition.owner.is_empty() => {
-                self.type_at(parent, &definition.owner)
+            (definition, _) if !definition.owner.is_empty() => {
+                self.types().owners.get(&symbol).copied()
             }
             (_, parent) if self.definition(parent).kind == Kind::Impl => self.owner(parent),
             (_, parent) => Some(parent).filter(|&it| self.definition(it).kind.is_type()),
@@ -139,16 +143,16 @@ impl<'a> Index<'a> {
 
     /// The `impl` blocks of a Rust type, or the methods of a Go type.
     pub fn extensions(&self, of_type: Symbol) -> &[Symbol] {
-        listed(&self.types().extensions, of_type)
+        self.types().extensions.get(of_type)
     }
 
     /// The types of the tree that it extends, implements or embeds directly.
     pub fn bases(&self, of_type: Symbol) -> &[Symbol] {
-        listed(&self.types().bases, of_type)
+        self.types().bases.get(of_type)
     }
 
     pub fn subtypes(&self, of_type: Symbol) -> &[Symbol] {
-        listed(&self.types().subtypes, of_type)
+        self.types().subtypes.get(of_type)
     }
 
     /// Itself, and then its bases and theirs, nearest first.
@@ -174,7 +178,7 @@ impl<'a> Index<'a> {
 
     /// Of a type, without its bases.
     pub fn own_member(&self, of_type: Symbol, name: u32) -> Vec<Symbol> {
-        [self.declared(of_type, name), listed(&self.types().members, (of_type, name))].concat()
+        [self.declared(of_type, name), self.types().members.get((of_type, name))].concat()
     }
 
     /// The file that stands for a file's module: in Go and Java, the first of its package.
@@ -185,7 +189,7 @@ impl<'a> Index<'a> {
     pub(super) fn declared(&self, scope: Symbol, name: u32) -> &[Symbol] {
         let scopes = self.scopes();
         let scope = if scope.is_file() { scopes.modules[scope.file()] } else { scope };
-        listed(&scopes.members, (scope, name))
+        scopes.members.get((scope, name))
     }
 
     /// What a bare name means inside a definition, locals aside.
@@ -211,7 +215,9 @@ impl<'a> Index<'a> {
 
     pub(super) fn scopes(&self) -> &Scopes {
         self.scopes.get_or_init(|| {
-            let (mut scopes, mut packages) = (Scopes::default(), FxHashMap::default());
+            let (mut by_name, mut members, mut modules) = (Vec::new(), Vec::new(), Vec::new());
+            let (mut in_modules, mut renamed) = (FxHashSet::default(), FxHashSet::default());
+            let (mut packages, mut declared_in) = (FxHashMap::default(), FxHashMap::default());
             for (at, file) in self.files.iter().enumerate() {
                 let package = match file.language.grammar() {
                     Some(Grammar::Go) => Some((Grammar::Go as u8, paths::folder(file.path))),
@@ -222,22 +228,26 @@ impl<'a> Index<'a> {
                 };
                 let own = Symbol::of_file(at);
                 let module = package.map_or(own, |package| *packages.entry(package).or_insert(own));
-                scopes.modules.push(module);
+                modules.push(module);
                 let imported = file.facts.imports.iter().flat_map(|import| &import.names);
-                let exported = file.facts.outline.exports.iter().map(|(public, _)| public);
+                let exports = file.facts.outline.exports.iter();
+                let by_import = imported.clone().filter(|it| it.is_renamed()).map(|it| &it.alias);
+                let by_export = exports.clone().filter(|it| it.0 != it.1).map(|it| &it.0);
+                renamed.extend(by_import.chain(by_export).map(|name| name_id(name)));
+                let exported = exports.map(|(public, _)| public);
                 let declared = file.facts.modules.iter().map(|module| &module.name);
                 let names = imported.map(|it| &it.alias).chain(exported).chain(declared);
-                scopes.in_modules.extend(names.map(|name| name_id(name)));
+                in_modules.extend(names.map(|name| name_id(name)));
                 for symbol in self.symbols_in(at).skip(1) {
                     let definition = self.definition(symbol);
                     let id = name_id(&definition.name);
                     if definition.kind != Kind::Impl {
-                        scopes.by_name.entry(id).or_default().push(symbol);
+                        by_name.push((id, symbol));
                     }
                     if definition.owner.is_empty() && definition.kind != Kind::Impl {
                         let scope =
                             self.parent(symbol).filter(|it| !it.is_file()).unwrap_or(module);
-                        scopes.members.entry((scope, id)).or_default().push(symbol);
+                        members.push(((scope, id), symbol));
                     }
                 }
                 for declaration in &file.facts.modules {
@@ -245,16 +255,14 @@ impl<'a> Index<'a> {
                     if let Some(child) = paths.iter().find_map(|path| self.file_at(path)) {
                         let (child, scope) =
                             (Symbol::of_file(child), self.module_at(at, declaration.line));
-                        scopes
-                            .members
-                            .entry((scope, name_id(&declaration.name)))
-                            .or_default()
-                            .push(child);
-                        scopes.declared_in.entry(child).or_insert(scope);
+                        members.push(((scope, name_id(&declaration.name)), child));
+                        declared_in.entry(child).or_insert(scope);
                     }
                 }
             }
-            scopes
+            let (by_name, members) =
+                (Groups::of(by_name.iter().copied()), Groups::of(members.iter().copied()));
+            Scopes { by_name, members, in_modules, renamed, modules, declared_in }
         })
     }
 
@@ -262,9 +270,9 @@ impl<'a> Index<'a> {
         self.innermost(file, |it| it.start <= line, |it| it.kind == Kind::Module && line <= it.end)
     }
 
-    fn types(&self) -> &Types {
+    pub(super) fn types(&self) -> &Types {
         self.types.get_or_init(|| {
-            let mut types = Types::default();
+            let (mut extensions, mut members, mut bases) = (Vec::new(), Vec::new(), Vec::new());
             for symbol in self.symbols() {
                 let (definition, Some(scope)) = (self.definition(symbol), self.parent(symbol))
                 else {
@@ -272,21 +280,25 @@ impl<'a> Index<'a> {
                 };
                 let mut of_type = symbol;
                 if !definition.owner.is_empty() {
-                    let Some(owner) = self.owner(symbol) else { continue };
+                    let Some(owner) = self.type_at(scope, &definition.owner) else { continue };
                     of_type = owner;
-                    types.extensions.entry(owner).or_default().push(symbol);
+                    extensions.push((owner, symbol));
                     let method = Some(symbol).filter(|_| definition.kind != Kind::Impl);
                     for member in self.children(symbol).chain(method) {
                         let id = name_id(&self.definition(member).name);
-                        types.members.entry((owner, id)).or_default().push(member);
+                        members.push(((owner, id), member));
                     }
                 }
-                for base in definition.bases.iter().filter_map(|path| self.type_at(scope, path)) {
-                    types.bases.entry(of_type).or_default().push(base);
-                    types.subtypes.entry(base).or_default().push(of_type);
-                }
+                let found = definition.bases.iter().filter_map(|path| self.type_at(scope, path));
+                bases.extend(found.map(|base| (of_type, base)));
             }
-            types
+            Types {
+                owners: extensions.iter().map(|&(owner, symbol)| (symbol, owner)).collect(),
+                members: Groups::of(members.iter().copied()),
+                extensions: Groups::of(extensions.iter().copied()),
+                bases: Groups::of(bases.iter().copied()),
+                subtypes: Groups::of(bases.iter().map(|&(subtype, base)| (base, subtype))),
+            }
         })
     }
 }

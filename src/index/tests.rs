@@ -11,7 +11,7 @@ fn with_index(tree: &str, check: impl FnOnce(&Index<'_>)) {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, text).unwrap();
     }
-    let analyser = Analyser::new(Cache::in_memory());
+    let analyser = Analyser::new(Cache::default());
     let analysis = analyser.analyse(Source::folder(folder.path()).unwrap(), &|_, _| {}).unwrap();
     check(&analysis.index());
 }

@@ -18,11 +18,10 @@ use serde::{Deserialize, Serialize};
 
 use self::capabilities::Capability;
 use self::components::Component;
-use self::main_loop::{AgentTest, MainLoop};
+use self::main_loop::{AgentTest, MainLoop, Site};
 use self::prompts::{FirstRequest, Prompt};
 use self::tools::{Tool, Toolbox};
 use crate::analysis::Analysis;
-use crate::index::Index;
 use crate::settings::Settings;
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -59,36 +58,53 @@ pub struct Captured {
     pub stale: bool,
 }
 
+/// The parts that take the index to find.
+#[derive(Serialize, Deserialize)]
+struct Found {
+    main_loop: Vec<MainLoop>,
+    change: Option<Site>,
+    toolbox: Toolbox,
+    prompts: Vec<Prompt>,
+    capabilities: BTreeMap<String, Capability>,
+}
+
+impl Found {
+    fn of(analysis: &Analysis<'_>) -> Self {
+        let index = &analysis.index();
+        index.prepare();
+        let with_tools = || {
+            let toolbox = Toolbox::of(analysis, index);
+            (capabilities::find(analysis, index, &toolbox.tools()), toolbox)
+        };
+        let ((capabilities, toolbox), ((main_loop, change), prompts)) =
+            rayon::join(with_tools, || {
+                rayon::join(|| main_loop::find(analysis, index), || prompts::find(analysis, index))
+            });
+        Self { main_loop, change, toolbox, prompts, capabilities }
+    }
+}
+
 impl Inventory {
     pub fn of(analysis: &Analysis<'_>) -> Self {
-        Self::with_index(analysis, &analysis.index())
+        Self::with_toolbox(analysis).0
     }
 
-    pub fn with_index<'i>(analysis: &'i Analysis<'i>, index: &'i Index<'i>) -> Self {
-        let with_tools = || {
-            let tools = Toolbox::of(analysis, index).tools();
-            let find = || capabilities::find(analysis, index, &tools);
-            (analysis.remember_for_tree("capabilities", find), tools)
-        };
-        let with_prompts = || {
-            let prompts = analysis.remember_for_tree("prompts", || prompts::find(analysis, index));
-            (components::find(analysis, &prompts), prompts)
-        };
-        let ((main_loop, change), ((capabilities, tools), (components, prompts))) = rayon::join(
-            || main_loop::find(analysis, index),
-            || rayon::join(with_tools, with_prompts),
-        );
+    /// With the code behind each tool.
+    pub fn with_toolbox(analysis: &Analysis<'_>) -> (Self, Toolbox) {
+        let Found { main_loop, change, toolbox, prompts, capabilities } =
+            analysis.remember_for_tree("inventory", || Found::of(analysis));
+        let tools = toolbox.tools();
         let code = Self {
             agent_test: AgentTest::of(&main_loop, &tools, change),
             first_request: FirstRequest::of(&prompts, &tools),
+            components: components::find(analysis, &prompts),
             main_loop,
             tools,
             prompts,
             capabilities,
-            components,
             capture: None,
             settings: None,
         };
-        Self { settings: subject::settings(analysis, &code), ..code }
+        (Self { settings: subject::settings(analysis, &code), ..code }, toolbox)
     }
 }

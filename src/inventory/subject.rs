@@ -29,6 +29,9 @@ fn is_harness(analysis: &Analysis<'_>, code: &Inventory) -> bool {
         let goes_on = it.tool_dispatch.is_some() || it.shape != Shape::Turn;
         it.library.is_some() || (it.model_call.is_some() && goes_on)
     });
+    if has_loop {
+        return true;
+    }
     let has_request = code.tools.iter().any(|tool| is_own(&tool.path))
         && code.prompts.iter().any(|prompt| prompt.in_first_request && is_own(&prompt.path));
     let lines = |labels: &[Label]| -> u64 {
@@ -42,5 +45,5 @@ fn is_harness(analysis: &Analysis<'_>, code: &Inventory) -> bool {
     let has_labels = has_model && product >= FEWEST_LINES && 5 * (model + rest) >= product;
     // A project can ship an MCP server and a chat box without being an agent.
     let capabilities = code.capabilities.values().filter(|it| it.present).count();
-    has_loop || has_labels || (has_request && (has_model || capabilities >= FEWEST_CAPABILITIES))
+    has_labels || (has_request && (has_model || capabilities >= FEWEST_CAPABILITIES))
 }

@@ -1,11 +1,10 @@
 //! One file of a source: its name in reports, and where its content is.
 
-use std::hash::BuildHasher;
 use std::io;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::OnceLock;
 
-use rustc_hash::FxBuildHasher;
+use crate::cache::{self, Key};
 
 pub struct Entry {
     pub path: String,
@@ -13,8 +12,8 @@ pub struct Entry {
     pub object: Option<String>,
     /// Only where it is not UTF-8, so that `path` cannot open it.
     pub(super) raw_path: Option<PathBuf>,
-    /// Of the bytes that were first read from disk.
-    pub(super) checksum: OnceLock<u64>,
+    /// Of the content that this run takes it to have.
+    pub(super) digest: OnceLock<Key>,
 }
 
 impl Entry {
@@ -23,7 +22,7 @@ impl Entry {
             path: relative.to_string_lossy().replace(MAIN_SEPARATOR, "/"),
             object: None,
             raw_path: relative.to_str().is_none().then(|| relative.to_owned()),
-            checksum: OnceLock::new(),
+            digest: OnceLock::new(),
         }
     }
 
@@ -32,12 +31,12 @@ impl Entry {
     }
 
     pub(super) fn was_read(&self) -> bool {
-        self.checksum.get().is_some()
+        self.digest.get().is_some()
     }
 
     pub(super) fn check_unchanged(&self, bytes: Vec<u8>) -> io::Result<Vec<u8>> {
-        let checksum = FxBuildHasher.hash_one(&bytes);
-        if *self.checksum.get_or_init(|| checksum) == checksum {
+        let digest = cache::key(&[&bytes]);
+        if *self.digest.get_or_init(|| digest) == digest {
             return Ok(bytes);
         }
         Err(io::Error::other("it changed during the run, so run again"))

@@ -10,6 +10,7 @@ mod remote;
 pub mod renames;
 mod revision;
 mod skipped;
+mod stamp;
 pub mod wheel;
 
 use std::collections::BTreeMap;
@@ -24,6 +25,7 @@ pub use self::revision::Objects;
 pub use self::skipped::Skipped;
 use crate::base::error::{Error, Result};
 use crate::base::{files, paths};
+use crate::cache::{self, Cache, Key};
 
 pub struct Source {
     /// What reports call it: the last part of its path or URL.
@@ -60,8 +62,9 @@ impl Source {
     }
 
     pub fn folder(root: &Path) -> Result<Self> {
-        let (entries, skipped) = folder::list(root)?;
-        let commit = git::is_checkout(root).then(|| git::resolve(root, "HEAD").ok()).flatten();
+        let head = || git::is_checkout(root).then(|| git::resolve(root, "HEAD").ok()).flatten();
+        let (listed, commit) = rayon::join(|| folder::list(root), head);
+        let (entries, skipped) = listed?;
         Ok(Self { commit, ..Self::new(root, entries, skipped) })
     }
 
@@ -153,15 +156,31 @@ impl Source {
     pub fn read(&self, entry: &Entry) -> io::Result<Vec<u8>> {
         let read = match &entry.object {
             Some(object) => self.objects.read(object),
-            None => folder::read(&self.root.join(entry.relative()))
-                .and_then(|bytes| entry.check_unchanged(bytes)),
+            None => folder::read(&self.root.join(entry.relative())),
         };
-        read.inspect_err(|cause| {
+        read.and_then(|bytes| entry.check_unchanged(bytes)).inspect_err(|cause| {
             let is_lacking = entry.object.is_some() && cause.kind() != io::ErrorKind::FileTooLarge;
             if is_lacking || entry.was_read() {
                 self.note_lapse(&entry.path, cause.to_string());
             }
         })
+    }
+
+    /// The hash of a file's content, and the content if it had to be read. It need not be where the
+    /// cache knows the file's git object, or its stamp on disk.
+    pub fn digest(&self, entry: &Entry, cache: &Cache) -> io::Result<(Key, Option<Vec<u8>>)> {
+        let alias = match &entry.object {
+            Some(object) => Some(cache::key(&[b"object", object.as_bytes()])),
+            None => stamp::of(&self.root.join(entry.relative())),
+        };
+        if let Some(known) = alias.and_then(|alias| cache.get(&alias)) {
+            return Ok((*entry.digest.get_or_init(|| known), None));
+        }
+        // An earlier read may have seen other content than the stamp stands for, and then this fails.
+        let bytes = self.read(entry)?;
+        let digest = *entry.digest.get().expect("reading sets it");
+        alias.inspect(|&alias| cache.put(alias, &digest));
+        Ok((digest, Some(bytes)))
     }
 
     /// The text of a listed file, if it can be read.

@@ -354,7 +354,7 @@ impl<'c> Expr<'c> {
     pub fn path(self) -> String {
         match (self.head(), self.get(Slot::Object)) {
             (Some(inner), _) => inner.path(),
-            (None, Some(object)) => format!("{}.{}", object.path(), self.text()),
+            (None, Some(object)) => object.path() + "." + self.text(),
             (None, None) => self.name().to_owned(),
         }
     }

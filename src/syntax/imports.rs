@@ -25,6 +25,15 @@ pub struct Imported {
     pub alias: String,
 }
 
+impl Imported {
+    /// Whether its alias is not the last part of its name.
+    pub fn is_renamed(&self) -> bool {
+        self.name
+            .strip_suffix(&self.alias)
+            .is_none_or(|path| !path.is_empty() && !path.ends_with(':'))
+    }
+}
+
 impl Import {
     pub const MODULE: &str = "";
     pub const ALL: &str = "*";

@@ -47,6 +47,7 @@ pub struct Facts {
     pub origin: Option<Origin>,
     /// The first is the file itself. Prose and data have none.
     pub units: Vec<Unit>,
+    #[serde(with = "crate::base::packed")]
     pub words: Vec<Word>,
     pub imports: Vec<Import>,
     pub modules: Vec<ModuleDeclaration>,
@@ -80,13 +81,24 @@ impl NotParsed {
 
 /// `None` for a binary file.
 pub fn extract(bytes: &[u8], language: Language, depth: Depth, rules: &Rules) -> Option<Facts> {
+    extract_and_lower(bytes, language, depth, rules, |_| false).map(|(facts, _)| facts)
+}
+
+/// With what [`lower`] would give, from the same parse, where the facts pass `wants_code`.
+pub fn extract_and_lower(
+    bytes: &[u8],
+    language: Language,
+    depth: Depth,
+    rules: &Rules,
+    wants_code: fn(&Facts) -> bool,
+) -> Option<(Facts, Option<code::Code>)> {
     let text = files::decode_source(bytes);
     if text.as_bytes()[..text.len().min(BINARY_PROBE)].contains(&0) && language.grammar().is_none()
     {
         return None;
     }
     if !language.is_code() {
-        return Some(Facts { lines: Lines::estimate(&text, None), ..Facts::default() });
+        return Some((Facts { lines: Lines::estimate(&text, None), ..Facts::default() }, None));
     }
     let bundle = language.is_bundled().then(|| origin::of_bundle(&text)).flatten();
     let obstacle = match language.grammar() {
@@ -94,14 +106,19 @@ pub fn extract(bytes: &[u8], language: Language, depth: Depth, rules: &Rules) ->
         _ if text.len() > limits::PARSED_BYTES => NotParsed::TooLarge,
         None => NotParsed::NoGrammar,
         Some(_) if is_too_deep(&text) => NotParsed::TooDeep,
-        // A copy has no spare capacity, which would be a tenth of a scan's memory.
-        Some(grammar) => return Some(parsed(&text, grammar, depth, rules).clone()),
+        Some(grammar) => {
+            let (facts, tree) = parsed(&text, grammar, depth, rules);
+            let code = (depth == Depth::Full && wants_code(&facts))
+                .then(|| lower::lower(grammar, tree.root_node(), &text, false));
+            // A copy has no spare capacity, which would be a tenth of a scan's memory.
+            return Some((facts.clone(), code));
+        }
     };
     let mut facts =
         unparsed(&text, language, if bundle.is_some() { Depth::Shallow } else { depth });
     facts.not_parsed = Some(obstacle);
     facts.origin = bundle.or(facts.origin);
-    Some(facts)
+    Some((facts, None))
 }
 
 /// The bodies of a file whose facts are `facts`. Code that was not parsed gives one string.
@@ -159,7 +176,7 @@ fn unparsed(text: &str, language: Language, depth: Depth) -> Facts {
     facts
 }
 
-fn parsed(text: &str, grammar: Grammar, depth: Depth, rules: &Rules) -> Facts {
+fn parsed(text: &str, grammar: Grammar, depth: Depth, rules: &Rules) -> (Facts, Tree) {
     let ranges = lines::ranges(text);
     let unread = match grammar {
         Grammar::Rust => TestBodies::find(text, depth == Depth::Shallow),
@@ -210,7 +227,7 @@ fn parsed(text: &str, grammar: Grammar, depth: Depth, rules: &Rules) -> Facts {
         facts.outline = outline::of(&skeleton, text, &ranges, &unread, &strings);
         facts.prose = prose::of(text, &strings, &unread, &facts.outline.definitions);
     }
-    facts
+    (facts, tree)
 }
 
 /// The header is the comments above the first few lines of code.

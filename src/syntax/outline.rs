@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::code::{Code, Expr, Kind, Slot};
@@ -41,11 +42,13 @@ pub struct Definition {
     /// Decorators, attributes and field tags as written, without `@` or `#[]`.
     pub decorators: Vec<String>,
     /// Sorted. Those of the definitions inside it are theirs.
+    #[serde(with = "crate::base::packed")]
     pub references: Vec<Reference>,
 }
 
 /// A name that is mentioned, by its [`name_id`], with its form and the name before it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
 pub struct Reference(#[serde(with = "postcard::fixint::le")] u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

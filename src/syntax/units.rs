@@ -44,10 +44,13 @@ pub struct Unit {
     pub line: u32,
     /// Code lines that it owns, without those of units inside it.
     pub code: u32,
+    #[serde(with = "crate::base::packed")]
     pub words: Vec<Word>,
     /// The words of the comment or docstring that introduces it.
+    #[serde(with = "crate::base::packed")]
     pub summary: Vec<Word>,
     /// Hashes of the compound identifiers in it, which tie it to their definitions.
+    #[serde(with = "crate::base::packed")]
     pub mentions: Vec<u32>,
     /// The kinds of the `@signal` captures in it.
     pub signals: Vec<String>,

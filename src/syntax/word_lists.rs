@@ -9,7 +9,7 @@ pub fn is_in(list: &str, word: &str) -> bool {
 }
 
 pub fn is_in_any_case(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    list.as_bytes().split(|&byte| byte == b' ').any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// A search, in any letter case, for phrases. They may hold spaces, so `|` separates them.
@@ -32,6 +32,10 @@ impl Words {
             words::of_name(name, |word| found.push(String::from_utf8_lossy(word).into_owned()));
         }
         Self(found)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
     }
 
     /// Without the pairs.

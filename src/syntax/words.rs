@@ -1,15 +1,16 @@
 //! Splits code into words: `maxToolCalls` is "max", "tool", "call", "max_tool" and "tool_call".
 
+use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 /// Longer runs of letters and digits are hashes and encoded data.
 const LONGEST_IDENTIFIER: usize = 64;
 const COUNT_BITS: u32 = 0b11;
 
 /// A word's hash, whose two lowest bits are free to say how often it occurs.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Word(#[serde(with = "postcard::fixint::le")] u32);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Word(u32);
 
 impl Word {
     pub fn id(self) -> u32 {
@@ -31,7 +32,11 @@ pub fn id(word: &[u8]) -> u32 {
 }
 
 pub fn identifiers(text: &str) -> impl Iterator<Item = &[u8]> {
-    let runs = text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
+    runs(text, |byte| byte == b'_')
+}
+
+fn runs(text: &str, joins: impl Fn(u8) -> bool) -> impl Iterator<Item = &[u8]> {
+    let runs = text.as_bytes().split(move |&byte| !byte.is_ascii_alphanumeric() && !joins(byte));
     runs.filter(|run| (2..=LONGEST_IDENTIFIER).contains(&run.len()))
 }
 
@@ -99,7 +104,7 @@ fn singular(word: &mut [u8]) -> usize {
 
 /// Visits the words of a path or a name, in which a hyphen joins as an underscore does.
 pub fn of_name(name: &str, mut visit: impl FnMut(&[u8])) {
-    for identifier in identifiers(&name.replace('-', "_")) {
+    for identifier in runs(name, |byte| byte == b'_' || byte == b'-') {
         split(identifier, &mut visit);
     }
 }

@@ -16,7 +16,7 @@ use crate::config;
 use crate::graph::{Definitions, Graph};
 use crate::index::Kind;
 use crate::inventory::Inventory;
-use crate::inventory::tools::{LineRange, Toolbox, Traced};
+use crate::inventory::tools::{LineRange, Traced};
 
 #[derive(Serialize)]
 pub struct Plan {
@@ -54,7 +54,7 @@ pub struct Quote {
 impl Plan {
     pub fn of(analysis: &Analysis<'_>, typed: &str) -> Result<Self> {
         let index = analysis.index();
-        let (inventory, toolbox) = (Inventory::of(analysis), Toolbox::of(analysis, &index));
+        let (inventory, toolbox) = Inventory::with_toolbox(analysis);
         let tools: Vec<&Traced> = toolbox.registered.iter().chain(&toolbox.unregistered).collect();
         let (target, mut ranges) = locate(analysis, &inventory, &tools, typed)?;
         let graph = Graph::of(analysis, &index);

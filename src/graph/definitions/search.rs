@@ -198,7 +198,7 @@ impl<'d, 'a> Reach<'d, 'a> {
                 let imported = index.imported(binding);
                 // Each platform may have its own module, where the index follows one.
                 let is_unsure = imported.is_empty() || all.node(file).kind == Language::Rust;
-                let name = binding.imported.name.rsplit(':').next().filter(|_| is_unsure);
+                let name = index.written(binding).name.rsplit(':').next().filter(|_| is_unsure);
                 let same_name = name.into_iter().flat_map(|name| index.named(name));
                 found.extend(same_name.filter(|it| index.share_a_language(file, it.file())));
                 found.extend(imported);

@@ -141,7 +141,7 @@ impl Reader<'_, '_> {
         // After `import a.b`, the module is passed around as `a.b`.
         let is_dotted = reference.form() == Form::Member && self.node.kind == Kind::Python;
         if is_dotted && !bindings.is_empty() {
-            let modules = bindings.iter().filter(|it| it.imported.name == Import::MODULE);
+            let modules = bindings.iter().filter(|it| index.written(it).name == Import::MODULE);
             let modules: Vec<_> = modules.flat_map(|it| index.imported(it)).collect();
             let is_looked_into =
                 || index.references(self.user).iter().any(|it| it.qualifier() == Some(name));
@@ -174,7 +174,9 @@ impl Reader<'_, '_> {
         };
         self.mention(name, among);
         if among != Among::Members {
-            for original in bindings.iter().filter_map(|it| it.imported.name.rsplit(':').next()) {
+            for original in
+                bindings.iter().filter_map(|it| index.written(it).name.rsplit(':').next())
+            {
                 self.mention(name_id(original), Among::All);
             }
         }

@@ -36,7 +36,7 @@ impl<'a> Modules<'a> {
         let tree = &self.tree;
         let found = match grammar {
             Grammar::Python => python::module(tree, from, module, |_| false),
-            Grammar::Rust => Vec::from_iter(self.crates.get(module).copied()),
+            Grammar::Rust => return self.crates.get(module).map(|&at| tree.entries[at].path),
             Grammar::Java => java::resolve(tree, module),
             Grammar::Go => {
                 let is_go = |&at: &usize| tree.entries[at].kind == FileKind::Go;

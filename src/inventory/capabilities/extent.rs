@@ -76,33 +76,41 @@ impl<'a> Extent<'a> {
 
     /// Adds the seeds, what they hold, and the helpers that nothing else uses.
     fn grow(&mut self, seeds: Vec<UnitId>) {
-        let (found, usage, index) = (self.found, self.usage, self.usage.index);
+        let (usage, index) = (self.usage, self.usage.index);
         let mut pending = Vec::new();
         seeds.into_iter().for_each(|seed| self.add(seed, &mut pending));
         while let Some(user) = pending.pop() {
-            let uses = index.uses(usage.symbol_of(user));
+            // Resolving a name takes far longer than seeing that it can lead to no helper.
+            let uses = index.uses_among(usage.symbol_of(user), |name| {
+                let mut meant = index.with_id(name).iter();
+                usage.is_rare(name) && meant.any(|&it| self.may_help(it, user))
+                    || index.is_renamed(name)
+            });
             let by_name = uses.by_name.iter().map(|&name| index.with_id(name));
             let unambiguous = by_name.filter(|all| all.len() == 1).map(|all| all[0]);
             for symbol in uses.linked.iter().map(|it| it.0).chain(unambiguous) {
-                let helper = usage.unit_of(symbol);
-                if helper.1 > 0
-                    && !self.units.contains(&helper)
-                    && index.definition(symbol).kind != Kind::Field
-                    && (helper.0 == user.0 || found.unit(helper).1.label == found.subsystem)
-                    && self.is_sole_user_of(symbol)
-                {
-                    self.add(helper, &mut pending);
+                if self.may_help(symbol, user) && self.is_sole_user_of(symbol) {
+                    self.add(usage.unit_of(symbol), &mut pending);
                 }
             }
         }
     }
 
+    fn may_help(&self, symbol: Symbol, user: UnitId) -> bool {
+        self.usage.index.definition(symbol).kind != Kind::Field && {
+            let helper = self.usage.unit_of(symbol);
+            helper.1 > 0
+                && (helper.0 == user.0 || self.found.unit(helper).1.label == self.found.subsystem)
+                && !self.units.contains(&helper)
+        }
+    }
+
     fn is_sole_user_of(&self, symbol: Symbol) -> bool {
-        let is_inside = |user: Symbol| {
-            self.usage.index.outwards(user).any(|it| it == symbol)
-                || self.units.contains(&self.usage.unit_of(user))
+        let is_outside = |user: Symbol| {
+            self.usage.index.outwards(user).all(|it| it != symbol)
+                && !self.units.contains(&self.usage.unit_of(user))
         };
-        self.usage.users(symbol).is_some_and(|users| users.into_iter().all(is_inside))
+        self.usage.users(symbol, is_outside).is_some_and(|mut others| others.next().is_none())
     }
 
     fn add(&mut self, (file, first): UnitId, pending: &mut Vec<UnitId>) {
@@ -121,9 +129,9 @@ impl<'a> Extent<'a> {
         let found = self.found;
         let code = |unit: UnitId| found.unit(unit).0.code;
         if self.fills_its_file(heart) {
-            let users = self.usage.users(self.usage.symbol_of(heart)).into_iter().flatten();
+            let users = self.usage.users(self.usage.symbol_of(heart), |it| it.file() == heart.0);
             let users =
-                users.map(|it| self.usage.unit_of(it)).filter(|it| it.0 == heart.0 && it.1 > 0);
+                users.into_iter().flatten().map(|it| self.usage.unit_of(it)).filter(|it| it.1 > 0);
             self.grow(users.chain([heart]).collect());
         }
 
@@ -134,9 +142,12 @@ impl<'a> Extent<'a> {
         };
         let mut parts = BTreeMap::<usize, Vec<Option<CapabilityPart>>>::new();
         let rows = |file: usize| {
-            let owners = owners(&found.files[file].facts.units).into_iter();
-            let owners = owners.map(|unit| (file, unit as usize));
-            owners.map(|unit| self.units.contains(&unit).then(|| part(unit))).collect()
+            let units = self.units_in(file);
+            let parts = Vec::from_iter(units.map(|it| self.units.contains(&it).then(|| part(it))));
+            owners(&found.files[file].facts.units)
+                .iter()
+                .map(|&unit| parts[unit as usize])
+                .collect()
         };
         self.units.iter().for_each(|unit| _ = parts.entry(unit.0).or_insert_with(|| rows(unit.0)));
 

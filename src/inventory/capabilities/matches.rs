@@ -80,29 +80,30 @@ pub fn all<'a>(usage: &Usage<'a>, tools: &[Tool]) -> Vec<Matches<'a>> {
         let live: Vec<_> = keywords.filter(|it| usage.is_live((at, it.unit as usize))).collect();
         (at, rules.occurrences(&file.path), names, live)
     });
-    for (at, path, names, keywords) in read.collect::<Vec<_>>() {
-        for found in all.iter_mut().filter(|found| !found.is_excepted(&path)) {
+    let read: Vec<_> = read.collect();
+    all.par_iter_mut().enumerate().for_each(|(capability, found)| {
+        for &(at, ref path, ref names, ref keywords) in &read {
+            if found.is_excepted(path) {
+                continue;
+            }
             let words = &found.vocabulary.words;
             let named = names.iter().filter(|it| words.holds(&it.1) && !found.is_excepted(&it.1));
             let named: Vec<_> = named.map(|it| (at, it.0)).collect();
             found.named_units.extend(named);
-            found.named_files.extend(words.holds(&path).then_some(at));
-        }
-        for keyword in keywords {
-            let (rule, unit) =
-                (&rules.rules[usize::from(keyword.rule)], (at, keyword.unit as usize));
-            let found = &mut all[rule.capability];
-            if !found.is_excepted(&path) {
-                let KeywordMatch { line, names_unit, .. } = keyword;
-                let strength = match rule.on {
-                    On::Tool => 1.0,
-                    _ => found.strength(unit, names_unit || rule.on == On::Path),
-                };
-                let (rule, weight) = (Some(keyword.rule), rule.weight);
-                found.matches.push(Match { unit, line, rule, names_unit, weight, strength });
+            found.named_files.extend(words.holds(path).then_some(at));
+            for &KeywordMatch { rule: number, line, unit, names_unit } in keywords {
+                let (rule, unit) = (&rules.rules[usize::from(number)], (at, unit as usize));
+                if rule.capability == capability {
+                    let strength = match rule.on {
+                        On::Tool => 1.0,
+                        _ => found.strength(unit, names_unit || rule.on == On::Path),
+                    };
+                    let (rule, weight) = (Some(number), rule.weight);
+                    found.matches.push(Match { unit, line, rule, names_unit, weight, strength });
+                }
             }
         }
-    }
+    });
     for (id, option) in sdks::uses(files, usage.index) {
         let (file, line) = (option.file(), option.line());
         let unit = (file, files[file].unit_at(line));

@@ -61,18 +61,32 @@ impl<'a> Usage<'a> {
         (file, if symbol.is_file() { 0 } else { self.files[file].unit_at(line) })
     }
 
-    /// Those outside tests. `None` where there are too many to follow.
-    pub fn users(&self, symbol: Symbol) -> Option<Vec<Symbol>> {
-        let name = name_id(&self.index.definition(symbol).name);
-        let mentions = self.index.mentioning(name);
+    /// Whether few enough definitions mention a name to follow them.
+    pub fn is_rare(&self, name: u32) -> bool {
+        self.index.mentioning(name).len() <= MOST_USERS
+    }
+
+    /// Those outside tests that are `wanted`, which is asked first as it is quicker. `None` where
+    /// there are too many to follow.
+    pub fn users(
+        &self,
+        symbol: Symbol,
+        wanted: impl Fn(Symbol) -> bool,
+    ) -> Option<impl Iterator<Item = Symbol>> {
+        let (index, own) = (self.index, name_id(&self.index.definition(symbol).name));
+        // A name that is unique can mean nothing else, though it came by a dynamic import.
+        let is_unique = index.with_id(own).len() == 1;
         let is_test = |(file, unit): UnitId| self.files[file].verdicts[unit].label == Label::Test;
-        (mentions.len() <= MOST_USERS).then(|| {
-            let mut users: Vec<_> = self.index.users(symbol).into_iter().map(|it| it.0).collect();
-            // A name that is unique can mean nothing else, though it came by a dynamic import.
-            users.extend(mentions.iter().filter(|_| self.index.with_id(name).len() == 1));
-            users.retain(|&user| user != symbol && !is_test(self.unit_of(user)));
-            users
-        })
+        let names = index.names_of(symbol).map(name_id);
+        let mentions =
+            names.flat_map(|name| index.mentioning(name).iter().map(move |&it| (it, name)));
+        let users = mentions.filter(move |&(user, name)| {
+            user != symbol
+                && wanted(user)
+                && (is_unique && name == own || index.link(user, name, symbol).is_some())
+                && !is_test(self.unit_of(user))
+        });
+        self.is_rare(own).then_some(users.map(|(user, _)| user))
     }
 
     /// Whether it is product code, and in use.
@@ -82,17 +96,26 @@ impl<'a> Usage<'a> {
     }
 
     fn is_used(&self, unit: UnitId) -> bool {
+        let is_plainly_used = |symbol: Symbol| {
+            self.used.read().expect("no user panics").contains(&symbol)
+                || !self.is_rare(name_id(&self.index.definition(symbol).name))
+                || self.is_entry(symbol)
+        };
         let (mut seen, mut next) = (vec![self.symbol_of(unit)], 0);
+        if is_plainly_used(seen[0]) {
+            return true;
+        }
         while let Some(&symbol) = seen.get(next) {
-            let is_known = self.used.read().expect("no user panics").contains(&symbol);
-            let may_be_unused = !is_known && !self.is_entry(symbol);
-            let users = (may_be_unused && seen.len() <= MOST_USERS).then(|| self.users(symbol));
-            let Some(users) = users.flatten() else {
-                self.used.write().expect("no user panics").insert(seen[0]);
-                return true;
-            };
-            for user in users.into_iter().chain(self.implicit_user(symbol)) {
-                seen.extend((!seen.contains(&user)).then_some(user));
+            let users = self.users(symbol, |_| true).into_iter().flatten();
+            for user in self.implicit_user(symbol).into_iter().chain(users) {
+                if seen.contains(&user) {
+                    continue;
+                }
+                if seen.len() == MOST_USERS || is_plainly_used(user) {
+                    self.used.write().expect("no user panics").insert(seen[0]);
+                    return true;
+                }
+                seen.push(user);
             }
             next += 1;
         }

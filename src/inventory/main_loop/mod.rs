@@ -87,19 +87,14 @@ struct Candidate<'i> {
 
 /// The loops, best first, and a call that starts a process or writes a file.
 pub fn find(analysis: &Analysis<'_>, index: &Index<'_>) -> (Vec<MainLoop>, Option<Site>) {
-    // Following calls would be a large part of a warm scan, even with every lowered file cached.
-    analysis.remember_for_tree("main loop", || {
-        let program = Program::new(analysis, index);
-        let candidates = rank(&program);
-        let loops = match as_declared(&program, &candidates) {
-            Some(found) => vec![found],
-            None => {
-                taken(&candidates).map(|it| describe(&program, it.function, &it.cycle)).collect()
-            }
-        };
-        let in_loop = || taken(&candidates).next()?.cycle.reach.get(Role::Change).at;
-        (loops, agent_test::change(&program).or_else(in_loop).map(|it| program.site(it)))
-    })
+    let program = Program::new(analysis, index);
+    let candidates = rank(&program);
+    let loops = match as_declared(&program, &candidates) {
+        Some(found) => vec![found],
+        None => taken(&candidates).map(|it| describe(&program, it.function, &it.cycle)).collect(),
+    };
+    let in_loop = || taken(&candidates).next()?.cycle.reach.get(Role::Change).at;
+    (loops, agent_test::change(&program).or_else(in_loop).map(|it| program.site(it)))
 }
 
 pub fn judgements(analysis: &Analysis<'_>, index: &Index<'_>) -> Vec<Judgement> {

@@ -3,60 +3,76 @@
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
+use crate::index::name_id;
 use crate::syntax::word_lists::{Words, any_of};
+use crate::syntax::words;
+
+/// An entry as it is written.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Entry {
+    words: String,
+    names: String,
+    phrases: String,
+    identifiers: String,
+}
 
 #[derive(Deserialize)]
+#[serde(from = "Entry")]
 pub struct List {
-    #[serde(default)]
-    words: String,
-    #[serde(default)]
-    names: String,
-    #[serde(default)]
-    phrases: String,
-    #[serde(default)]
-    identifiers: String,
-    #[serde(skip)]
+    words: FxHashSet<Vec<u8>>,
+    names: FxHashSet<String>,
     search: Option<AhoCorasick>,
+    /// As [`name_id`] gives them.
+    pub identifiers: Vec<u32>,
+}
+
+impl From<Entry> for List {
+    fn from(Entry { words, names, phrases, identifiers }: Entry) -> Self {
+        Self {
+            words: words.split(' ').map(Vec::from).collect(),
+            names: names.split(' ').map(letters).collect(),
+            search: (!phrases.is_empty()).then(|| any_of(&phrases)),
+            identifiers: identifiers.split(' ').map(name_id).collect(),
+        }
+    }
 }
 
 const TABLE: &str = include_str!("../../../queries/prompts.toml");
 
 pub fn known(list: &str) -> &'static List {
-    static LISTS: LazyLock<FxHashMap<String, List>> = LazyLock::new(|| {
-        let mut lists: FxHashMap<String, List> = toml::from_str(TABLE).expect("a test reads it");
-        for list in lists.values_mut() {
-            list.names = list.names.replace(['_', '-'], "");
-            list.search = (!list.phrases.is_empty()).then(|| any_of(&list.phrases));
-        }
-        lists
-    });
+    static LISTS: LazyLock<FxHashMap<String, List>> =
+        LazyLock::new(|| toml::from_str(TABLE).expect("a test reads it"));
     &LISTS[list]
+}
+
+/// The same for every naming style.
+fn letters(name: &str) -> String {
+    let mut letters = name.to_ascii_lowercase();
+    letters.retain(|it| it != '_' && it != '-');
+    letters
 }
 
 impl List {
     pub fn is_in(&self, words: &Words) -> bool {
-        words.has(&self.words)
+        words.all().any(|word| self.has_word(word))
     }
 
     pub fn is_in_name(&self, name: &str) -> bool {
-        self.is_in(&Words::of(name))
+        let mut is_in = false;
+        words::of_name(name, |word| is_in |= self.words.contains(word));
+        is_in
     }
 
     pub fn has_word(&self, word: &str) -> bool {
-        self.words.split(' ').any(|it| it == word)
+        self.words.contains(word.as_bytes())
     }
 
     pub fn has_name(&self, name: &str) -> bool {
-        let letters = || name.bytes().filter(|it| !b"_-".contains(it));
-        let is_same = |it: &str| letters().map(|it| it.to_ascii_lowercase()).eq(it.bytes());
-        self.names.split(' ').any(is_same)
-    }
-
-    pub fn identifiers(&self) -> impl Iterator<Item = &str> {
-        self.identifiers.split(' ')
+        self.names.contains(&letters(name))
     }
 
     pub fn phrases_in<'t>(&'t self, text: &'t str) -> impl Iterator<Item = aho_corasick::Match> {
@@ -78,7 +94,7 @@ mod tests {
         for (name, entry) in TABLE.parse::<toml::Table>().unwrap() {
             let (list, example) = (known(&name), entry["example"].as_str().unwrap());
             let words = Words::of_all(example.split([' ', '.']));
-            let is_identifier = list.identifiers().any(|it| it == example);
+            let is_identifier = list.identifiers.contains(&name_id(example));
             assert!(
                 is_identifier
                     || list.is_in(&words)
@@ -86,7 +102,8 @@ mod tests {
                     || list.count_in(example) > 0,
                 "{name}"
             );
-            assert!(entry["origin"].is_str() && list.phrases.split('|').count() <= 64, "{name}");
+            let phrases = list.search.as_ref().map_or(0, AhoCorasick::patterns_len);
+            assert!(entry["origin"].is_str() && phrases <= 64, "{name}");
         }
     }
 }

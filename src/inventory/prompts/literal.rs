@@ -72,8 +72,7 @@ pub fn is_shown(expr: Expr<'_>) -> bool {
 }
 
 pub fn is_about_prompts(name: &str) -> bool {
-    let words = Words::of(name);
-    known("prompt").is_in(&words) || known("section").is_in(&words)
+    known("prompt").is_in_name(name) || known("section").is_in_name(name)
 }
 
 /// Each expression from it up to its statement, with the one above.

@@ -24,7 +24,7 @@ use super::scorer::Judgement;
 use crate::analysis::Analysis;
 use crate::base::label::Label;
 use crate::base::paths;
-use crate::index::{Expr, Index, Kind, Symbol, name_id};
+use crate::index::{Expr, Index, Kind, Symbol};
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Prompt {
@@ -102,9 +102,7 @@ impl<'i> Tree<'i> {
 
     /// Whether it has one of a list's identifiers in it.
     fn mentions(self, symbol: Symbol, list: &str) -> bool {
-        known(list)
-            .identifiers()
-            .any(|it| !self.index.references_to(symbol, name_id(it)).is_empty())
+        known(list).identifiers.iter().any(|&it| !self.index.references_to(symbol, it).is_empty())
     }
 
     /// By its name, its class's, its file's or its folder's.

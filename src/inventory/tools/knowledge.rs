@@ -1,6 +1,5 @@
 //! The words of `queries/tools.toml`.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,7 +18,7 @@ fn split<'d, D: serde::Deserializer<'d>>(text: D) -> Result<FxHashSet<String>, D
 }
 
 pub fn list(name: &str) -> &'static List {
-    static LISTS: LazyLock<BTreeMap<String, List>> = LazyLock::new(|| {
+    static LISTS: LazyLock<FxHashMap<String, List>> = LazyLock::new(|| {
         toml::from_str(include_str!("../../../queries/tools.toml")).expect("a test reads it")
     });
     &LISTS[name]
@@ -67,8 +66,8 @@ pub fn role(key: &str) -> Option<Role> {
             })
             .collect()
     });
-    let plain: String = key.chars().filter(char::is_ascii_alphanumeric).collect();
-    let plain = plain.to_ascii_lowercase();
+    let mut plain = key.to_ascii_lowercase();
+    plain.retain(|letter| letter.is_ascii_alphanumeric());
     let strip = |text: &'_ str, prefix: &str| {
         if text.starts_with(prefix) && text != prefix { prefix.len() } else { 0 }
     };
@@ -89,7 +88,7 @@ pub fn mentions_tools(name: &str) -> bool {
 
 /// `Tool`, `ToolSpec`, `defineTool` and `FunctionDeclaration` do; `ToolCall` and `runTool` do not.
 pub fn names_a_tool(path: &str) -> bool {
-    let last = path.rsplit('.').next().unwrap_or(path);
+    let last = &path[path.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..];
     if !may_mention_tools(path) {
         return ["FunctionDecl", "FunctionDef"].iter().any(|it| last.starts_with(it));
     }

@@ -13,6 +13,13 @@ use crate::syntax::words;
 
 /// Longer data files are recordings and data sets.
 const LONGEST_DATA: u32 = 12_000;
+/// Identifiers that stand in or near the declaration of a tool, as they are written.
+const DESCRIPTIONS: &str =
+    "description Description desc modelDescription tool_description WithDescription";
+const SCHEMAS: &str = "parameters Parameters input_schema inputSchema InputSchema schema Schema \
+    args_schema properties params args execute handler";
+const JSON: &str = "json properties";
+const HOSTED: &str = "web_search web_fetch code_execution";
 
 fn is_product(analysis: &Analysis<'_>, index: &Index<'_>, symbol: Symbol) -> bool {
     let file = &analysis.files[symbol.file()];
@@ -28,18 +35,13 @@ pub fn is_data(file: &File, extensions: &[&str]) -> bool {
 
 /// Those that may declare a tool.
 pub fn declaring(analysis: &Analysis<'_>, index: &Index<'_>) -> Vec<usize> {
-    let ids = |names: &str| names.split(' ').map(name_id).collect::<Vec<_>>();
-    let descriptions =
-        ids("description Description desc modelDescription tool_description WithDescription");
-    let schemas = ids(
-        "parameters Parameters input_schema inputSchema InputSchema schema Schema args_schema properties params args execute handler",
-    );
-    let (json, hosted) = (ids("json properties"), ids("web_search web_fetch code_execution"));
-    let options: Vec<_> = list("sdk_options")
-        .words()
-        .chain(list("declarers").words().filter(|it| *it != "tool"))
-        .map(name_id)
-        .collect();
+    let mentioning = |names: &mut dyn Iterator<Item = &str>| -> FxHashSet<Symbol> {
+        names.flat_map(|name| index.mentioning(name_id(name))).copied().collect()
+    };
+    let [described, with_schema, with_json, with_hosted] =
+        [DESCRIPTIONS, SCHEMAS, JSON, HOSTED].map(|it| mentioning(&mut it.split(' ')));
+    let declaring_calls = list("declarers").words().filter(|it| *it != "tool");
+    let with_options = mentioning(&mut list("sdk_options").words().chain(declaring_calls));
     let declarers = index
         .symbols()
         .map(|it| index.definition(it))
@@ -47,47 +49,39 @@ pub fn declaring(analysis: &Analysis<'_>, index: &Index<'_>) -> Vec<usize> {
     let imported =
         analysis.files.iter().flat_map(|file| &file.facts.imports).flat_map(|it| &it.names);
     let declarers = declarers.map(|it| &it.name).chain(imported.map(|it| &it.alias));
-    let declarers: FxHashSet<_> = declarers
-        .map(String::as_str)
-        .chain(["Tool"])
-        .filter(|it| names_a_tool(it))
-        .map(name_id)
-        .collect();
+    let declarers = declarers.map(String::as_str).chain(["Tool"]);
+    let declarers: FxHashSet<_> =
+        declarers.filter(|it| names_a_tool(it) && *it != "tool").collect();
+    let with_declarer = mentioning(&mut declarers.into_iter());
     let [tool, description, parameter] =
         ["tool", "description", "parameter"].map(|it| words::id(it.as_bytes()));
     let may_declare = |symbol: Symbol| {
         let (definition, file) = (index.definition(symbol), &analysis.files[symbol.file()]);
-        let has = |ids: &[u32]| ids.iter().any(|&id| !index.references_to(symbol, id).is_empty());
+        let has = |name: &str| !index.references_to(symbol, name_id(name)).is_empty();
+        let is_in = |symbols: &FxHashSet<Symbol>| symbols.contains(&symbol);
         let has_word = |id| {
             file.facts.units[file.unit_at(definition.line)].words.iter().any(|it| it.id() == id)
         };
         let is_python = file.path.ends_with(".py");
         let is_near = || has_word(tool) || mentions_tools(&file.path);
-        let declares = || {
-            definition
-                .references
-                .iter()
-                .any(|it| declarers.contains(&it.name()) && it.name() != name_id("tool"))
-        };
+        let declares = || is_in(&with_declarer);
         !definition.kind.is_type()
-            && has(&descriptions)
-            && (has(&schemas) && (is_near() || has(&["name", "Name"].map(name_id))) || declares())
+            && is_in(&described)
+            && (is_in(&with_schema) && (is_near() || has("name") || has("Name")) || declares())
             || definition.decorators.iter().any(|it| {
                 names_a_tool(it.split('(').next().unwrap_or(it))
                     || it.starts_with("derive") && it.contains("Tool")
             })
             || may_be_tool(index, symbol)
             || matches!(definition.kind, Kind::Function | Kind::Variable | Kind::Module)
-                && (has(&options) && !file.path.ends_with(".rs")
-                    || has(&[name_id("tool")])
+                && (is_in(&with_options) && !file.path.ends_with(".rs")
+                    || has("tool")
                         && (is_python
                             || !index.bindings(symbol.file(), name_id("tool")).is_empty()
-                            || has(&[name_id("server")]))
-                    || declares() && (mentions_tools(&definition.name) || has(&json))
-                    || has(&hosted)
-                        && (has(&[name_id("type")]) && has(&[name_id("name")])
-                            || has(&[name_id("tools")]))
-                    || is_python && (has(&[name_id("tools")]) || mentions_tools(&definition.name))
+                            || has("server"))
+                    || declares() && (mentions_tools(&definition.name) || is_in(&with_json))
+                    || is_in(&with_hosted) && (has("type") && has("name") || has("tools"))
+                    || is_python && (has("tools") || mentions_tools(&definition.name))
                     || has_word(description)
                         && (has_word(parameter) && (is_near() || file.path.contains("prompt"))
                             || definition.name.contains("description")
@@ -114,7 +108,7 @@ pub fn declaring(analysis: &Analysis<'_>, index: &Index<'_>) -> Vec<usize> {
                     || file.may_be_product()
                         && index
                             .symbols_in(at)
-                            .any(|it| is_product(analysis, index, it) && may_declare(it))
+                            .any(|it| may_declare(it) && is_product(analysis, index, it))
             }
             false if is_data(file, &["json", "yaml", "yml", "toml"]) => {
                 (mentions_tools(&file.path) || file.path.contains("function"))
