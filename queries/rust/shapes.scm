@@ -2,8 +2,8 @@
 
 ; yes: fn f() { turn >= limit; }
 ; no: fn f() { turn == limit; }
-(binary_expression operator: ["<" "<=" ">" ">="]) @shape.bound
+((binary_expression operator: ["<" "<=" ">" ">="]) @shape.bound (#set! tokens "< >"))
 
 ; yes: fn f() { for turn in 0..limit {} }
 ; no: fn f() { &turns[..limit]; }
-(for_expression value: (range_expression) @shape.bound)
+((for_expression value: (range_expression) @shape.bound) (#set! tokens "for"))

@@ -3,13 +3,14 @@
 //! It is replaced in one step, so scans that run at once cannot corrupt it; at worst one of them
 //! has to parse again.
 
-use std::hash::Hasher;
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fs, io};
 
-use rustc_hash::{FxHashMap, FxHasher};
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{KEY_BYTES, Key};
 use crate::base::error::Result;
@@ -57,7 +58,7 @@ impl Pack {
 
     pub fn replace(&self, entries: &[Entry<'_>]) -> Result<()> {
         let Some(path) = &self.path else { return Ok(()) };
-        let checksum = checksum(entries.iter().copied());
+        let checksum = checksum(entries.par_iter().copied());
         let lengths: Vec<_> = entries.iter().map(|it| (it.1.len() as u32).to_le_bytes()).collect();
         let mut parts = vec![&checksum[..]];
         for (&(key, value), length) in entries.iter().zip(&lengths) {
@@ -87,10 +88,9 @@ fn load(path: &Path) -> io::Result<Contents> {
 }
 
 /// It guards against damage and not against forgery, so the fastest hash does.
-fn checksum<'a>(entries: impl Iterator<Item = Entry<'a>>) -> [u8; 8] {
-    let mut hasher = FxHasher::default();
-    entries.flat_map(|(key, value)| [key, value]).for_each(|part| hasher.write(part));
-    hasher.finish().to_le_bytes()
+fn checksum<'a>(entries: impl ParallelIterator<Item = Entry<'a>>) -> [u8; 8] {
+    let hashes = entries.map(|entry| FxBuildHasher.hash_one(entry));
+    hashes.reduce(|| 0, u64::wrapping_add).to_le_bytes()
 }
 
 fn table(pack: &[u8]) -> Option<Table> {
@@ -103,7 +103,7 @@ fn table(pack: &[u8]) -> Option<Table> {
         rest = value.get(length..)?;
         entries.push((key, start..start + length));
     }
-    let is_whole = checksum(entries.iter().map(|it| (it.0, &pack[it.1.clone()]))) == *expected;
+    let is_whole = checksum(entries.par_iter().map(|it| (it.0, &pack[it.1.clone()]))) == *expected;
     is_whole
         .then(|| entries.into_iter().map(|(key, range)| (*key, (range, false.into()))).collect())
 }

@@ -86,6 +86,10 @@ impl Index<'_> {
     ///
     /// A member of an unknown type gives all members of its name, which can be thousands.
     pub fn targets(&self, expr: Expr<'_>) -> Vec<(Symbol, Link)> {
+        self.first_targets(expr, usize::MAX)
+    }
+
+    fn first_targets(&self, expr: Expr<'_>, most_by_name: usize) -> Vec<(Symbol, Link)> {
         let Some(expr) = head(expr) else { return Vec::new() };
         let linked = self.linked(expr, TYPE_STEPS);
         if !linked.is_empty() || expr.is(Kind::Name) || self.library(expr).is_some() {
@@ -93,7 +97,7 @@ impl Index<'_> {
         }
         let named = self.named(expr.text()).filter(|&it| self.is_member(it));
         let named = named.filter(|it| self.share_a_language(it.file(), expr.file()));
-        named.map(|it| (it, Link::ByName)).collect()
+        named.take(most_by_name).map(|it| (it, Link::ByName)).collect()
     }
 
     /// As [`Self::targets`], but never by name.
@@ -124,7 +128,7 @@ impl Index<'_> {
         if let Some(local) = head(expr).and_then(|name| self.local(name)) {
             return vec![(local, Link::Exact)];
         }
-        let mut targets = self.targets(expr);
+        let mut targets = self.first_targets(expr, MOST_BY_NAME + 1);
         if targets.len() > MOST_BY_NAME {
             targets.retain(|it| it.1 != Link::ByName);
         }

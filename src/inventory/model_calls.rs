@@ -66,13 +66,10 @@ impl<'i> ModelCalls<'i> {
         for library in &KNOWN.library {
             library.calls.split_whitespace().for_each(|call| found.add(call, library));
         }
-        let mut libraries = FxHashMap::default();
         for (at, file) in analysis.files.iter().enumerate().filter(|it| it.1.may_be_product()) {
             for import in &file.facts.imports {
                 let module = import.module.as_str();
-                for &(name, library) in
-                    libraries.entry(module).or_insert_with(|| named(module)).iter()
-                {
+                for (name, library) in named(module) {
                     if [module, name].iter().any(|it| index.module(at, it).is_some())
                         || !index.visible(Symbol::of_file(at), name_id(name)).is_empty()
                     {
@@ -161,6 +158,15 @@ impl<'i> ModelCalls<'i> {
 
 /// The libraries that a module belongs to, each with the part of the module that names it.
 fn named(module: &str) -> Vec<(&str, &'static Library)> {
+    // One search rules out nearly all modules.
+    static ANY: LazyLock<Regex> = LazyLock::new(|| {
+        let patterns = KNOWN.library.iter().filter_map(|it| Some(it.imports.as_ref()?.as_str()));
+        let any = Vec::from_iter(patterns.map(|it| format!("(?:{it})"))).join("|");
+        RegexBuilder::new(&any).unicode(false).build().expect("each of them is valid")
+    });
+    if !ANY.is_match(module.as_bytes()) {
+        return Vec::new();
+    }
     let libraries = KNOWN.library.iter().filter_map(|library| {
         let name = module.get(library.imports.as_ref()?.find(module.as_bytes())?.range())?;
         let is_excepted = library.except.as_ref().is_some_and(|it| it.is_match(module.as_bytes()));

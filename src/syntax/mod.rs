@@ -55,6 +55,8 @@ pub struct Facts {
     pub prose: Vec<prose::Prose>,
     pub named_files: Vec<prose::NamedFile>,
     pub keywords: Vec<keywords::KeywordMatch>,
+    /// Each unit that is named for a capability, with that capability's place among the rules.
+    pub named_units: Vec<(usize, usize)>,
     pub declared: Vec<declared::Declared>,
 }
 
@@ -219,6 +221,8 @@ fn parsed(text: &str, grammar: Grammar, depth: Depth, rules: &Rules) -> (Facts, 
             keywords::Haystack { text, lines: &ranges, comments: &comments, units, shapes };
         let rules = keywords::rules::KeywordRules::embedded();
         facts.keywords = haystack.matches(rules, |at| keywords::context(root, text, at));
+        let named = |at: usize| rules.named_by(&units[at].name).map(move |it| (at, it));
+        facts.named_units = (0..units.len()).flat_map(named).collect();
         facts.declared = declared::of(&matches);
         let mut unread = comments;
         unread.extend(of_purpose("import").map(|found| found.node.byte_range()));

@@ -47,6 +47,7 @@ pub struct Rules {
 struct Compiled {
     query: Query,
     starts: Option<Starts>,
+    tokens: Option<regex::bytes::Regex>,
 }
 
 impl Rules {
@@ -109,7 +110,7 @@ impl Rules {
             let (language, source) = ((grammar.row().tree_sitter)(), texts.join("\n"));
             let query = Query::new(&language, &source).expect("queries are checked");
             let starts = Starts::of(&query, &source, &language);
-            Compiled { query, starts }
+            Compiled { tokens: starts::tokens(&query), query, starts }
         })
     }
 
@@ -122,7 +123,7 @@ impl Rules {
         text: &'a str,
         strings: &mut Vec<std::ops::Range<usize>>,
     ) -> Vec<Match<'a>> {
-        let Compiled { query, starts } = self.query(grammar, depth);
+        let Compiled { query, starts, tokens } = self.query(grammar, depth);
         let names = query.capture_names();
         let mut cursor = QueryCursor::new();
         let imports_are_top_level = depth == Depth::Shallow
@@ -145,7 +146,7 @@ impl Rules {
             }
         };
         let is_content = super::lower::is_content(grammar);
-        starts::walk(root, deepest, |node| {
+        starts::walk(root, deepest, (text, tokens.as_ref()), |node| {
             let kind = node.kind_id();
             if is_content(kind) {
                 strings.push(node.byte_range());
@@ -227,8 +228,21 @@ mod tests {
             whole.files.push(QueryFile::new(&path, "(ERROR) @any.error"));
             assert!(quick.query(grammar, Depth::Full).starts.is_some());
             assert!(whole.query(grammar, Depth::Full).starts.is_none());
+            assert_eq!(
+                quick.query(grammar, Depth::Full).tokens.is_some(),
+                grammar == Grammar::Rust
+            );
+            assert!(whole.query(grammar, Depth::Full).tokens.is_none());
             let lines = quick.files(grammar).flat_map(|file| file.text.lines());
-            for snippet in lines.filter_map(|line| line.strip_prefix("; yes: ")) {
+            let snippets = lines.filter_map(|line| line.strip_prefix("; yes: "));
+            // Below nodes that hold no other token, only a pattern's own can lead the walk to it.
+            let nested = |it: &str| {
+                format!("fn outer() {{ a({{ {} }}); }}", it.strip_prefix("fn f() ").unwrap_or(it))
+            };
+            let forms = |it: &str| {
+                [it.to_owned()].into_iter().chain((grammar == Grammar::Rust).then(|| nested(it)))
+            };
+            for snippet in snippets.flat_map(forms) {
                 let text = snippet.replace("\\n", "\n") + "\n";
                 let tree = crate::syntax::parse(grammar, &text);
                 let found = |rules: &Rules| {

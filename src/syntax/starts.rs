@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Regex, bytes};
 use tree_sitter::{Language, Node, Query};
 
 /// Whether a pattern starts at it, for each kind of node.
@@ -48,12 +48,42 @@ impl Starts {
     }
 }
 
-/// In the order of the text, down to `deepest` levels below `root`.
-pub fn walk<'t>(root: Node<'t>, deepest: u32, mut visit: impl FnMut(Node<'t>)) {
-    let (mut cursor, mut depth) = (root.walk(), 0);
+/// Finds the tokens that patterns declare with `(#set! tokens "a b")`: a pattern matches only at the
+/// root, or at a node that holds one of its own. `None` unless every pattern declares them.
+pub fn tokens(query: &Query) -> Option<bytes::Regex> {
+    // Strings are gathered on the same walk.
+    let mut all = vec!["[\"'`]".to_owned()];
+    for pattern in 0..query.pattern_count() {
+        let setting = query.property_settings(pattern).iter().find(|it| &*it.key == "tokens")?;
+        all.extend(setting.value.iter().flat_map(|it| it.split_whitespace()).map(|token| {
+            let edge = if token.starts_with(char::is_alphabetic) { r"(?-u:\b)" } else { "" };
+            format!("{edge}{}{edge}", regex::escape(token))
+        }));
+    }
+    bytes::Regex::new(&all.join("|")).ok()
+}
+
+/// In the order of the text, down to `deepest` levels below `root`, and only into nodes that hold
+/// one of `tokens`. In Rust, that is half of them.
+pub fn walk<'t>(
+    root: Node<'t>,
+    deepest: u32,
+    (text, tokens): (&str, Option<&bytes::Regex>),
+    mut visit: impl FnMut(Node<'t>),
+) {
+    let (mut cursor, mut depth, mut token_end) = (root.walk(), 0, 0);
+    let mut has_token = |node: Node<'_>| {
+        let Some(tokens) = tokens else { return true };
+        if token_end <= node.start_byte() {
+            let found = tokens.shortest_match_at(text.as_bytes(), node.start_byte());
+            token_end = found.unwrap_or(usize::MAX);
+        }
+        token_end <= node.end_byte()
+    };
     loop {
-        visit(cursor.node());
-        if depth < deepest && cursor.goto_first_child() {
+        let node = cursor.node();
+        visit(node);
+        if depth < deepest && has_token(node) && cursor.goto_first_child() {
             depth += 1;
             continue;
         }
@@ -76,7 +106,7 @@ mod tests {
         let starts = Starts::of(&Query::new(&language, source).unwrap(), source, &language)?;
         let tree = crate::syntax::parse(Grammar::Python, "def run():\n    while go(): pass\n");
         let mut kinds = Vec::new();
-        walk(tree.root_node(), 9, |node| {
+        walk(tree.root_node(), 9, ("", None), |node| {
             kinds.extend(starts.has(node.kind_id()).then(|| node.kind().to_owned()))
         });
         Some(kinds)

@@ -82,6 +82,11 @@ impl Unit {
         self.end + 1 - self.start
     }
 
+    /// By its [`super::words::id`].
+    pub fn has_word(&self, id: u32) -> bool {
+        self.words.binary_search_by_key(&id, |word| word.id()).is_ok()
+    }
+
     fn admits(&self, inner: &Unit) -> bool {
         match (self.kind, inner.kind) {
             (UnitKind::Test, _) => false,

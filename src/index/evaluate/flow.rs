@@ -238,13 +238,9 @@ impl<'i> Evaluator<'i> {
             paths::ancestors(from).find_map(|it| self.index.file_at(&paths::join(it, &written)));
         near.or_else(|| {
             let ending = paths::join("", &written);
-            let all = self
-                .index
-                .files
-                .iter()
-                .enumerate()
-                .filter(|_| !paths::extension(&ending).is_empty() && !ending.contains(' '));
-            let mut found = all.filter(|it| ends_with(it.1.path, &ending)).map(|it| it.0);
+            (!paths::extension(&ending).is_empty() && !ending.contains(' ')).then_some(())?;
+            let mut found =
+                (0..self.index.files.len()).filter(|&it| ends_with(self.index.path(it), &ending));
             found.next().filter(|_| found.next().is_none())
         })
     }

@@ -1,5 +1,6 @@
 //! Rust: from `mod` items and the names of crates to files.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::tree::Tree;
@@ -29,7 +30,8 @@ pub fn module_paths(declared_in: &str, module: &ModuleDeclaration) -> Vec<String
 
 /// The root of each library, by every name that a manifest of the tree gives it.
 pub fn libraries(tree: &Tree<'_>, source: &Source) -> FxHashMap<String, usize> {
-    let manifests = tree.named(|name| name == "Cargo.toml").filter_map(|entry| {
+    let entries = Vec::from_iter(tree.named(|name| name == "Cargo.toml"));
+    let manifests = entries.par_iter().filter_map(|entry| {
         Some((paths::folder(entry.path), source.text(entry.path)?.parse::<toml::Table>().ok()?))
     });
     let manifests: Vec<_> = manifests.collect();

@@ -82,8 +82,10 @@ impl<'a> Extent<'a> {
         while let Some(user) = pending.pop() {
             // Resolving a name takes far longer than seeing that it can lead to no helper.
             let uses = index.uses_among(usage.symbol_of(user), |name| {
-                let mut meant = index.with_id(name).iter();
-                usage.is_rare(name) && meant.any(|&it| self.may_help(it, user))
+                let meant = index.with_id(name);
+                !meant.is_empty()
+                    && usage.is_rare(name)
+                    && meant.iter().any(|&it| self.may_help(it, user))
                     || index.is_renamed(name)
             });
             let by_name = uses.by_name.iter().map(|&name| index.with_id(name));

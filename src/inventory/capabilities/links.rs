@@ -50,9 +50,16 @@ pub fn best(found: &Matches<'_>, extent: &BTreeSet<UnitId>) -> Vec<(UnitId, u32)
     by_rule.into_iter().for_each(|((file, _), worth)| *by_file.entry(file).or_default() += worth);
     let most = by_file.values().copied().fold(f32::EPSILON, f32::max);
 
+    let mut by_path = BTreeMap::new();
     let ranked = candidates.into_iter().map(|(unit, mut matches)| {
         matches.sort_by(|a, b| b.worth().total_cmp(&a.worth()));
         let mut features = features(found, unit, &matches);
+        let &mut (is_named, is_auxiliary) = by_path.entry(unit.0).or_insert_with(|| {
+            let path = &found.files[unit.0].path;
+            (has(&found.vocabulary.words, paths::file_name(path)), is_auxiliary(path))
+        });
+        features.set("named_file", is_named);
+        features.set("auxiliary_path", is_auxiliary);
         features.set("matches_in_file", by_file.get(&unit.0).map_or(0.0, |worth| worth / most));
         let line = matches.first().map_or(found.unit(unit).0.line, |it| it.line);
         (SCORER.score(&features), unit, line)
@@ -65,15 +72,21 @@ pub fn best(found: &Matches<'_>, extent: &BTreeSet<UnitId>) -> Vec<(UnitId, u32)
     best.take(MOST_LINKS).map(|(_, unit, line)| (unit, line)).collect()
 }
 
-fn features(found: &Matches<'_>, at: UnitId, matches: &[&Match]) -> Features {
-    let ((unit, verdict), path) = (found.unit(at), &found.files[at.0].path);
-    let has =
-        |words: &Pattern, name: &str| words.holds(&KeywordRules::embedded().occurrences(name));
+fn has(words: &Pattern, name: &str) -> bool {
+    words.holds(&KeywordRules::embedded().occurrences(name))
+}
+
+fn is_auxiliary(path: &str) -> bool {
     let mut is_auxiliary = false;
     words::of_name(path, |word| {
         let word = word.strip_suffix(b"s").unwrap_or(word);
         is_auxiliary |= AUXILIARY.iter().any(|it| it.as_bytes().eq_ignore_ascii_case(word));
     });
+    is_auxiliary
+}
+
+fn features(found: &Matches<'_>, at: UnitId, matches: &[&Match]) -> Features {
+    let (unit, verdict) = found.unit(at);
     let is_interface = f32::from(found.subsystem != Label::Interface);
     let mut features = Features::default();
     features.set("best_match", matches.first().map_or(0.0, |it| it.worth()));
@@ -90,7 +103,5 @@ fn features(found: &Matches<'_>, at: UnitId, matches: &[&Match]) -> Features {
     features.set("expected_subsystem", found.expectation(at));
     features.set("interface", is_interface * verdict.probability(Label::Interface));
     features.set("verb", has(&found.vocabulary.verbs, &unit.name));
-    features.set("named_file", has(&found.vocabulary.words, paths::file_name(path)));
-    features.set("auxiliary_path", is_auxiliary);
     features
 }

@@ -12,7 +12,6 @@ use crate::base::label::Label;
 use crate::classify::Verdict;
 use crate::inventory::tools::Tool;
 use crate::syntax::keywords::KeywordMatch;
-use crate::syntax::keywords::phrases::Occurrence;
 use crate::syntax::keywords::rules::{KeywordRules, On, Vocabulary};
 use crate::syntax::{Unit, UnitKind};
 
@@ -74,23 +73,19 @@ pub fn all<'a>(usage: &Usage<'a>, tools: &[Tool]) -> Vec<Matches<'a>> {
     let mut all: Vec<_> = all.collect();
     let parsed = files.par_iter().enumerate().filter(|it| it.1.facts.not_parsed.is_none());
     let read = parsed.filter(|it| it.1.product_code() > 0).map(|(at, file)| {
-        let names = file.facts.units.iter().map(|unit| rules.occurrences(&unit.name));
-        let names: Vec<_> = names.enumerate().filter(|it| !it.1.is_empty()).collect();
         let keywords = file.facts.keywords.iter().copied().chain(in_names(file, tools));
         let live: Vec<_> = keywords.filter(|it| usage.is_live((at, it.unit as usize))).collect();
-        (at, rules.occurrences(&file.path), names, live)
+        (at, rules.occurrences(&file.path), live)
     });
     let read: Vec<_> = read.collect();
     all.par_iter_mut().enumerate().for_each(|(capability, found)| {
-        for &(at, ref path, ref names, ref keywords) in &read {
-            if found.is_excepted(path) {
+        for &(at, ref path, ref keywords) in &read {
+            if found.vocabulary.excepts(path) {
                 continue;
             }
-            let words = &found.vocabulary.words;
-            let named = names.iter().filter(|it| words.holds(&it.1) && !found.is_excepted(&it.1));
-            let named: Vec<_> = named.map(|it| (at, it.0)).collect();
-            found.named_units.extend(named);
-            found.named_files.extend(words.holds(path).then_some(at));
+            let named = files[at].facts.named_units.iter().filter(|it| it.1 == capability);
+            found.named_units.extend(named.map(|it| (at, it.0)));
+            found.named_files.extend(found.vocabulary.words.holds(path).then_some(at));
             for &KeywordMatch { rule: number, line, unit, names_unit } in keywords {
                 let (rule, unit) = (&rules.rules[usize::from(number)], (at, unit as usize));
                 if rule.capability == capability {
@@ -152,10 +147,6 @@ impl<'a> Matches<'a> {
     /// Whether a unit can only present the capability.
     pub fn is_interface(&self, unit: UnitId) -> bool {
         self.unit(unit).1.label == Label::Interface && self.subsystem != Label::Interface
-    }
-
-    fn is_excepted(&self, words: &[Occurrence]) -> bool {
-        !self.vocabulary.except.is_empty() && self.vocabulary.except.holds(words)
     }
 
     fn strength(&self, unit: UnitId, is_in_name: bool) -> f32 {

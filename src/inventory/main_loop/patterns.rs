@@ -134,10 +134,11 @@ impl List {
 
     /// How many of them a definition uses. It need not be lowered.
     pub fn count_in(&self, unit: &Unit) -> usize {
-        self.0
-            .iter()
-            .filter(|id| unit.words.binary_search_by_key(*id, |it| it.id()).is_ok())
-            .count()
+        self.0.iter().filter(|&&id| unit.has_word(id)).count()
+    }
+
+    pub fn is_in(&self, unit: &Unit) -> bool {
+        self.0.iter().any(|&id| unit.has_word(id))
     }
 }
 

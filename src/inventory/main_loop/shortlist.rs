@@ -1,5 +1,7 @@
 //! Picks the functions that are worth lowering, from facts that are already at hand.
 
+use rustc_hash::FxHashSet;
+
 use super::patterns::List;
 use super::reach::Program;
 use crate::analysis::{Analysis, File};
@@ -56,7 +58,7 @@ impl<'a> Function<'a> {
     }
 
     pub fn mentions(self, list: &str) -> bool {
-        List::named(list).count_in(self.unit) > 0
+        List::named(list).is_in(self.unit)
     }
 
     /// Roughly, how likely it is to be part of a turn.
@@ -112,11 +114,13 @@ impl<'a> Function<'a> {
 
 pub fn of<'i>(program: &Program<'i>) -> Vec<Function<'i>> {
     let holders = program.model_calls.holders();
+    let files: FxHashSet<_> = holders.iter().map(|it| it.file()).collect();
     let all: Vec<_> = Function::all(program.analysis).collect();
     let is_large_tree = all.len() > 1_000;
     let promising = all.into_iter().filter_map(|it| {
         let in_loop = it.verdict.probability(Label::Loop);
-        let calls_model = holders.contains(&program.index.symbol_at(it.at, it.unit.line));
+        let calls_model = files.contains(&it.at)
+            && holders.contains(&program.index.symbol_at(it.at, it.unit.line));
         let is_plain = in_loop < 0.02 && it.unit.code < 40 && is_large_tree || !it.runs();
         (calls_model || it.has_cycle() || !is_plain)
             .then(|| (it.promise() + 1.5 * f32::from(calls_model), in_loop, it))

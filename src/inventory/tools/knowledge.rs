@@ -76,7 +76,9 @@ pub fn role(key: &str) -> Option<Role> {
 }
 
 fn may_mention_tools(name: &str) -> bool {
-    name.as_bytes().windows(4).any(|letters| letters.eq_ignore_ascii_case(b"tool"))
+    // Asked of every name in a tree, so it compares four letters at once, each in lower case.
+    let lower = |letters: &[u8; 4]| u32::from_ne_bytes(*letters) | 0x2020_2020;
+    name.as_bytes().array_windows().any(|letters| lower(letters) == lower(b"tool"))
 }
 
 pub fn mentions_tools(name: &str) -> bool {
@@ -88,14 +90,15 @@ pub fn mentions_tools(name: &str) -> bool {
 
 /// `Tool`, `ToolSpec`, `defineTool` and `FunctionDeclaration` do; `ToolCall` and `runTool` do not.
 pub fn names_a_tool(path: &str) -> bool {
-    let last = &path[path.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..];
+    let last = || path.rsplit('.').next().unwrap_or(path);
     if !may_mention_tools(path) {
-        return ["FunctionDecl", "FunctionDef"].iter().any(|it| last.starts_with(it));
+        return path.contains('F')
+            && ["FunctionDecl", "FunctionDef"].iter().any(|it| last().starts_with(it));
     }
     let words = parts(path);
     let at = words.iter().rposition(|word| word.trim_end_matches('2') == "tool");
     at.is_some_and(|at| words[at + 1..].iter().all(|next| list("declaring").is(next)))
-        && parts(last).first().is_none_or(|verb| !list("using").is(verb))
+        && parts(last()).first().is_none_or(|verb| !list("using").is(verb))
 }
 
 /// Whether a provider would take it as a tool's name.

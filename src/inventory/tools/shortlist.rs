@@ -59,9 +59,7 @@ pub fn declaring(analysis: &Analysis<'_>, index: &Index<'_>) -> Vec<usize> {
         let (definition, file) = (index.definition(symbol), &analysis.files[symbol.file()]);
         let has = |name: &str| !index.references_to(symbol, name_id(name)).is_empty();
         let is_in = |symbols: &FxHashSet<Symbol>| symbols.contains(&symbol);
-        let has_word = |id| {
-            file.facts.units[file.unit_at(definition.line)].words.iter().any(|it| it.id() == id)
-        };
+        let has_word = |id| file.facts.units[file.unit_at(definition.line)].has_word(id);
         let is_python = file.path.ends_with(".py");
         let is_near = || has_word(tool) || mentions_tools(&file.path);
         let declares = || is_in(&with_declarer);

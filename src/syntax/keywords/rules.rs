@@ -41,6 +41,12 @@ pub struct Vocabulary {
     rule: Vec<KeywordRule>,
 }
 
+impl Vocabulary {
+    pub fn excepts(&self, found: &[Occurrence]) -> bool {
+        !self.except.is_empty() && self.except.holds(found)
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct KeywordRule {
@@ -142,6 +148,15 @@ impl KeywordRules {
         let mut found = Vec::new();
         self.phrases.find(name.as_bytes(), 0, &mut found);
         found
+    }
+
+    /// The capabilities that a definition is named for, by their places.
+    pub fn named_by(&self, name: &str) -> impl Iterator<Item = usize> {
+        let found = self.occurrences(name);
+        (0..self.capabilities.len()).filter(move |&at| {
+            let vocabulary = &self.capabilities[at].1;
+            !found.is_empty() && vocabulary.words.holds(&found) && !vocabulary.excepts(&found)
+        })
     }
 
     /// The numbers of the rules that a path or a tool's name meets.
