@@ -77,7 +77,8 @@ pub fn of(
             analysis.source.entry(&crate::base::paths::join("", &path.replace('\\', "/"))).is_some()
         });
         if let Some(path) = trial.filter(|_| !is_tested) {
-            warnings.push(format!("the trial of `{}`, {path}, is no file of the tree", entry.key));
+            warnings
+                .push(format!("the trial of `{}`, {path}, is not a file in the tree", entry.key));
         }
         let untested = if is_seen(&entry) { Grade::Seen } else { Grade::Stated };
         let grade = if is_tested { Grade::Tested } else { untested };

@@ -72,7 +72,7 @@ pub fn check(
     for entry in &entries {
         if baseline.iter().chain(&others).all(|item| item.key != entry.key) {
             let mut finding = entry.stale(std::iter::empty());
-            finding.doubt("the capability was not found, which is no proof that it is gone");
+            finding.doubt("the capability was not found, which does not prove that it is gone");
             result.findings.push(finding);
         }
     }

@@ -153,7 +153,7 @@ impl Session {
 impl Heard {
     fn take(&mut self, exchange: &Exchange, plan: &Plan) {
         let Some(request) = exchange.request() else {
-            let stray = format!("{} {} is no call to a model", exchange.method, exchange.path);
+            let stray = format!("{} {} is not a call to a model", exchange.method, exchange.path);
             return *self.strays.entry(stray).or_default() += 1;
         };
         if let Some(fault) = exchange.fault.as_ref().or(request.as_ref().err()) {

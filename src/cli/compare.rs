@@ -100,7 +100,7 @@ fn built_in(target: &str) -> Result<Option<&'static Harness>> {
     survey.harness(target).map(Some).ok_or_else(|| {
         let names = survey.harnesses.iter().map(|harness| harness.name.as_str());
         let guess = config::closest(target, names).map(|name| format!("did you mean `{name}`? "));
-        Error::new(format!("`{target}` is no folder, file, git URL or surveyed harness"))
+        Error::new(format!("`{target}` is not a folder, file, git URL or surveyed harness"))
             .with_help(guess.unwrap_or_default() + "`anatomy compare` lists the built-in survey")
     })
 }

@@ -193,7 +193,7 @@ impl Args {
         } else {
             let source = self.repository().and_then(|repo| Source::open(&repo, Some(name)));
             Material::Source(source.map(Box::new).map_err(|cause| {
-                cause.within(&format!("`{name}` is no folder or file, and no revision"))
+                cause.within(&format!("`{name}` is not a folder, a file or a revision"))
             })?)
         };
         Ok((clone::without_credentials(name), material))

@@ -214,7 +214,7 @@ impl Manifest {
         for (harness, readings) in std::mem::take(&mut own.read) {
             let invalid = |fault: &str| invalid(format!("read.{harness}: {fault}"));
             if let Some(id) = readings.keys().find(|id| !is_ranked(id)) {
-                return Err(invalid(&format!("`{id}` is no subsystem or capability")));
+                return Err(invalid(&format!("`{id}` is not a subsystem or a capability")));
             }
             let entry = own.harnesses.iter_mut().find(|entry| entry.is_named(&harness));
             entry.ok_or_else(|| invalid("no such harness is listed"))?.read.extend(readings);

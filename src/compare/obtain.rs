@@ -100,7 +100,7 @@ impl Places {
     }
 
     fn fetch(&self, entry: &Entry) -> Result<(PathBuf, String)> {
-        let url = entry.url.as_deref().expect("a source that is no package has a URL");
+        let url = entry.url.as_deref().expect("a source that is not a package has a URL");
         clone::fetch(url, entry.commit.as_deref(), self.network)
     }
 }

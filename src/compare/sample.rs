@@ -66,7 +66,7 @@ impl Drawn {
         Ok(Self {
             harness: harness.to_owned(),
             path: path.to_owned(),
-            line: number.ok_or_else(|| format!("`{line}` is no line number"))?,
+            line: number.ok_or_else(|| format!("`{line}` is not a line number"))?,
             label: named(label)?,
             alt: rest
                 .first()

@@ -218,7 +218,7 @@ pub fn suspected(graph: &Graph<'_>) -> (Vec<Root>, FxHashSet<usize>) {
     for ((folder, _), files) in siblings.iter().filter(|((_, name), _)| name.is_empty()) {
         let is_loose = |&index: &usize| nodes[index].kind == Kind::Python && !graph.is_alive(index);
         if files.iter().all(is_loose) && !python::is_package(&graph.tree, folder) {
-            let reason = "not judged: a loose script, in a folder that is no package";
+            let reason = "not judged: a loose script, in a folder that is not a package";
             roots.extend(files.iter().map(|&index| Root::new(index, (reason, Exposure::Api))));
         }
     }

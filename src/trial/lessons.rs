@@ -50,7 +50,7 @@ impl Lessons {
             return Ok(Self { schema: SCHEMA, lessons: Vec::new() });
         }
         let malformed =
-            |cause| Error::cannot("read", path, format!("these are no lessons: {cause}"));
+            |cause| Error::cannot("read", path, format!("it is not a file of lessons: {cause}"));
         let json: Value = serde_json::from_str(&files::read_text(path)?).map_err(malformed)?;
         if let Some(schema) = json["schema"].as_u64().filter(|&schema| schema > SCHEMA.into()) {
             return Err(Error::from_newer_version(&path.display().to_string(), schema, SCHEMA));

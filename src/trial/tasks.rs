@@ -39,11 +39,10 @@ pub fn read(folder: &Path, trial_folder: &Path) -> Result<Vec<Task>> {
         }
     }
     if tasks.is_empty() || folder.join(INSTRUCTION).exists() {
-        return Err(Error::new(format!("{} is no folder of tasks", folder.display())).with_help(
-            format!(
+        return Err(Error::new(format!("{} is not a folder of tasks", folder.display()))
+            .with_help(format!(
                 "it needs one folder for each task, with {INSTRUCTION} and an executable {CHECK}"
-            ),
-        ));
+            )));
     }
     tasks.sort_by_cached_key(|task| *blake3::hash(task.name.as_bytes()).as_bytes());
     Ok(tasks)
@@ -66,7 +65,7 @@ impl Task {
         let check = folder.join(CHECK);
         let has_check = check.symlink_metadata().is_ok();
         if has_check && !files::is_executable(&check) {
-            return Err(Error::cannot("run", &check, "it is no executable file")
+            return Err(Error::cannot("run", &check, "it is not an executable file")
                 .with_help(format!("chmod +x {CHECK}")));
         }
         let script = fs::read(&check).unwrap_or_default();

@@ -29,7 +29,7 @@ fn a_command_that_sends_nothing_gets_its_likely_cause_and_its_last_words() {
         ),
         (
             "post('/api/chat?key=sk-1', {})",
-            ["POST /api/chat is no call", "1 request", "reached the endpoint"],
+            ["POST /api/chat is not a call", "1 request", "reached the endpoint"],
         ),
         ("print(send(CHAT, b'[1').status)", ["not a JSON object", "400", "ended"]),
         (

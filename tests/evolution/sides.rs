@@ -70,7 +70,10 @@ fn a_name_that_is_a_folder_and_a_branch_is_not_guessed() {
 #[test]
 fn bad_sides_are_named() {
     let tree = harness();
-    tree.fails(&["diff", "v9"], &["`v9` is no folder or file", "unknown revision"]);
+    tree.fails(
+        &["diff", "v9"],
+        &["`v9` is not a folder, a file or a revision", "unknown revision"],
+    );
     tree.fails(&["diff", "HEAD..v9"], &["unknown revision `v9`"]);
     tree.write("../cut.json", "{\"schema\": 1, \"lab");
     tree.fails(&["diff", "../cut.json"], &["cut.json", "not a saved scan"]);

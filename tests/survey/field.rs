@@ -36,7 +36,10 @@ fn a_minimum_is_neither_a_fragment_nor_what_a_reading_refuted() {
 
     for (wrong, complaint) in [
         (reading("reel", 8, true), "read.reel: no such harness"),
-        (reading("setting", 8, true).replace("compaction", "compact"), "`compact` is no subsystem"),
+        (
+            reading("setting", 8, true).replace("compaction", "compact"),
+            "`compact` is not a subsystem",
+        ),
     ] {
         assert_has(
             &world.write("m.toml", manifest.concat() + &wrong).fail("survey m.toml"),
