@@ -50,7 +50,9 @@ impl AgentTest {
 fn changing_tool(tools: &[Tool]) -> Option<Site> {
     let ranked = tools.iter().filter_map(|tool| {
         let name = Name::of([tool.name.as_str()]);
-        let rank = ["RUNS", "WRITES"].iter().position(|it| name.has(it) && !name.has("NOTES"))?;
+        let rank = ["RUNS", "WRITES"]
+            .iter()
+            .position(|it| name.has_word_of(it) && !name.has_word_of("NOTES"))?;
         Some(((tool.default != Some(true), rank, tool.name.len()), tool))
     });
     let (_, tool) = ranked.min_by_key(|(rank, _)| *rank)?;
@@ -63,7 +65,7 @@ pub fn change<'i>(program: &Program<'i>) -> Option<Expr<'i>> {
     let likelihood = |it: Function<'_>| {
         let name = Name::of([it.unit.name.as_str(), paths::stem(&it.file.path)]);
         it.verdict.probability(Label::Tools)
-            + 0.5 * f32::from(name.has("RUNS") || name.has("WRITES"))
+            + 0.5 * f32::from(name.has_word_of("RUNS") || name.has_word_of("WRITES"))
     };
     let may_change = Function::all(program.analysis).filter(|it| it.mentions("CHANGE"));
     let mut likely: Vec<_> =

@@ -10,11 +10,37 @@ use crate::index::{Expr, Kind, Slot};
 use crate::inventory::model_calls::Imported;
 
 /// Below this, evidence is not reported as found.
-pub const CREDIBLE: f32 = 0.25;
+pub const EVIDENCE_THRESHOLD: f32 = 0.25;
 /// How well each shape fits, beside a loop statement's 1.
-const RECURSION: f32 = 0.8;
-const LIBRARY: f32 = 0.75;
-const TURN_ALONE: f32 = 0.45;
+const RECURSION_FACTOR: f32 = 0.8;
+const LIBRARY_FACTOR: f32 = 0.75;
+const SINGLE_TURN_FACTOR: f32 = 0.45;
+/// On a loop that waits for a person, as a REPL does.
+const INPUT_PENALTY: f32 = 0.5;
+
+/// Above these, a dispatch shows that a loop runs tools itself, and that a model is near: in a loop
+/// that counts turns, and in any loop.
+const DISPATCH_THRESHOLD: f32 = 0.5;
+const COUNTED_LOOP_THRESHOLD: f32 = 0.6;
+const ANY_LOOP_THRESHOLD: f32 = 0.9;
+/// Above this, starting a process or writing a file stands in for a dispatch.
+const CHANGE_THRESHOLD: f32 = 0.8;
+/// The strength of a model call or a dispatch that is inferred, and not seen.
+const INFERRED_STRENGTH: f32 = 0.4;
+
+/// A turn's fit is 1 at most: the weight of both halves together, and of each alone.
+const BOTH_HALVES_WEIGHT: f32 = 0.7;
+const EACH_HALF_WEIGHT: f32 = 0.15;
+/// What is kept of that fit, and what a mention of tool calls or of steps gives back.
+const NO_MENTION_FACTOR: f32 = 0.9;
+const MENTION_BONUS: f32 = 0.05;
+
+/// On a library's cycle that a callee starts, and on a library that only a nearby file imports.
+const CALLEE_FACTOR: f32 = 0.75;
+const NEARBY_IMPORT_FACTOR: f32 = 0.8;
+/// Of a loop over a library's events that reads tool calls, and of one that counts steps too.
+const STREAM_STRENGTH: f32 = 0.6;
+const COUNTED_STREAM_STRENGTH: f32 = 0.85;
 
 pub struct Cycle<'i> {
     pub shape: Shape,
@@ -50,14 +76,15 @@ pub fn of<'i>(program: &Program<'i>, function: Function<'i>, body: Expr<'i>) -> 
     let statements = body.descendants().filter(|it| it.is(Kind::Loop) && turn > 0.0).filter(is_own);
     let loops = statements.filter_map(|it| statement(program, it));
     let recursive = (turn > 0.0).then(|| recursion(program, body)).flatten();
-    let others =
-        loops.chain(recursive.map(|it| whole(Shape::Recursion, it.line(), RECURSION * turn)));
-    let alone = whole(Shape::Turn, function.unit.line, TURN_ALONE * turn);
+    let others = loops
+        .chain(recursive.map(|it| whole(Shape::Recursion, it.line(), RECURSION_FACTOR * turn)));
+    let alone = whole(Shape::Turn, function.unit.line, SINGLE_TURN_FACTOR * turn);
     let best = others.fold(alone, |best, next| if next.fit > best.fit { next } else { best });
     // A loop that runs no tools itself only retries or resumes the library's cycle.
-    let runs_tools = best.shape != Shape::Turn && best.reach.strength(Role::Dispatch) > 0.5;
+    let runs_tools =
+        best.shape != Shape::Turn && best.reach.strength(Role::Dispatch) > DISPATCH_THRESHOLD;
     match handoff(program, body) {
-        Some((line, library, fit)) if fit > best.fit || !runs_tools && fit > CREDIBLE => {
+        Some((line, library, fit)) if fit > best.fit || !runs_tools && fit > EVIDENCE_THRESHOLD => {
             Cycle { library: Some(library), ..whole(Shape::Library, line, fit.max(best.fit)) }
         }
         _ => best,
@@ -69,12 +96,12 @@ fn statement<'i>(program: &Program<'i>, code: Expr<'i>) -> Option<Cycle<'i>> {
     let mut reach = program.reach(code, DEPTH);
     // The smallest agents have no tools to dispatch: they run what the model wrote.
     let change = program.reach(code, 1).get(Role::Change);
-    if change.strength > 0.8 {
-        let strength = 0.4 * change.strength;
+    if change.strength > CHANGE_THRESHOLD {
+        let strength = INFERRED_STRENGTH * change.strength;
         reach.offer(Role::Dispatch as usize, Evidence { strength, ..change });
     }
     let waits = program.reach(code, 0).strength(Role::Input);
-    let fit = cycles * (1.0 - 0.5 * waits) * turn_fit(code, &reach);
+    let fit = cycles * (1.0 - INPUT_PENALTY * waits) * turn_fit(code, &reach);
     Some(Cycle { shape: Shape::Loop, line: code.line(), code, reach, library: None, fit })
 }
 
@@ -82,12 +109,13 @@ fn statement<'i>(program: &Program<'i>, code: Expr<'i>) -> Option<Cycle<'i>> {
 fn turn_fit(code: Expr<'_>, reach: &Reach<'_>) -> f32 {
     let [reads_calls, counts_steps] =
         reach::mentions(code, [Role::ToolCall, Role::Steps]).map(|it| f32::from(it > 0));
-    let tools = reach.strength(Role::Dispatch).max(0.4 * reads_calls);
+    let tools = reach.strength(Role::Dispatch).max(INFERRED_STRENGTH * reads_calls);
     // Where a loop plainly runs tools, a model is near, whatever the call to it is named.
-    let implies_model = tools > 0.6 && counts_turns(code) || tools > 0.9 && code.is(Kind::Loop);
-    let model = reach.strength(Role::Model).max(0.4 * f32::from(implies_model));
-    (0.7 * (model * tools).sqrt() + 0.15 * (model + tools))
-        * (0.9 + 0.05 * (reads_calls + counts_steps))
+    let implies_model = tools > COUNTED_LOOP_THRESHOLD && counts_turns(code)
+        || tools > ANY_LOOP_THRESHOLD && code.is(Kind::Loop);
+    let model = reach.strength(Role::Model).max(INFERRED_STRENGTH * f32::from(implies_model));
+    (BOTH_HALVES_WEIGHT * (model * tools).sqrt() + EACH_HALF_WEIGHT * (model + tools))
+        * (NO_MENTION_FACTOR + MENTION_BONUS * (reads_calls + counts_steps))
 }
 
 pub fn counts_turns(code: Expr<'_>) -> bool {
@@ -124,7 +152,7 @@ fn recursion<'i>(program: &Program<'i>, function: Expr<'i>) -> Option<Expr<'i>> 
 /// The line on which a function starts or follows a library's cycle, the library, and the fit.
 fn handoff<'i>(program: &Program<'i>, body: Expr<'i>) -> Option<(u32, Imported<'i>, f32)> {
     program.model_calls.frameworks(true).next()?;
-    let starts = [(0, 1.0), (1, 0.75)].into_iter().filter_map(|(depth, share)| {
+    let starts = [(0, 1.0), (1, CALLEE_FACTOR)].into_iter().filter_map(|(depth, share)| {
         let found = program.reach(body, depth).get(Role::Handoff);
         Some((found.through?.line(), found.at?, share * found.strength))
     });
@@ -133,7 +161,8 @@ fn handoff<'i>(program: &Program<'i>, body: Expr<'i>) -> Option<(u32, Imported<'
         .filter(|&it| it.is(Kind::Loop) && program.roles(it).iter().any(|it| it.0 == Role::Events));
     let follows = streams.filter_map(|it| {
         let [calls, steps] = reach::mentions(it, [Role::ToolCall, Role::Steps]);
-        (calls > 0).then_some((it.line(), it, if steps > 0 { 0.85 } else { 0.6 }))
+        let strength = if steps > 0 { COUNTED_STREAM_STRENGTH } else { STREAM_STRENGTH };
+        (calls > 0).then_some((it.line(), it, strength))
     });
     let handoffs = starts.chain(follows).filter_map(|(line, at, strength)| {
         let (file, is_known) = (at.file(), program.model_calls.at(at).is_some());
@@ -141,7 +170,8 @@ fn handoff<'i>(program: &Program<'i>, body: Expr<'i>) -> Option<(u32, Imported<'
         let imports = program.model_calls.frameworks(is_known);
         let near = imports.filter(|it| program.index.path(it.file).starts_with(folder));
         let import = near.min_by_key(|it| it.file != file)?;
-        Some((line, import, LIBRARY * strength * if import.file == file { 1.0 } else { 0.8 }))
+        let nearness = if import.file == file { 1.0 } else { NEARBY_IMPORT_FACTOR };
+        Some((line, import, LIBRARY_FACTOR * strength * nearness))
     });
     handoffs.reduce(|best, next| if next.2 > best.2 { next } else { best })
 }

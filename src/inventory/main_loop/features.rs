@@ -67,14 +67,14 @@ fn of_place(program: &Program<'_>, function: Function<'_>, features: &mut Featur
     features.set("label_llm", verdict.probability(Label::Llm));
     features.set("length", libm::logf(unit.code.clamp(1, 400) as f32) / 3.0);
     features.set("duties", List::named("DUTIES").count_in(unit).min(10) as f32 / 5.0);
-    features.set("loop_name", name.has("LOOP_NAMES"));
-    features.set("run_name", name.has("RUN_NAMES"));
-    features.set("wrapper_name", name.has("WRAPPERS"));
-    features.set("central_file", place.has("CENTRAL"));
-    features.set("central_folder", folder.has("CENTRAL"));
-    features.set("side_name", name.has("SIDE_JOBS") || place.has("SIDE_JOBS"));
-    features.set("side_folder", folder.has("SIDE_JOBS"));
-    features.set("other_folder", folder.has("OTHER_PARTS"));
+    features.set("loop_name", name.has_word_of("LOOP_NAMES"));
+    features.set("run_name", name.has_word_of("RUN_NAMES"));
+    features.set("wrapper_name", name.has_word_of("WRAPPERS"));
+    features.set("central_file", place.has_word_of("CENTRAL"));
+    features.set("central_folder", folder.has_word_of("CENTRAL"));
+    features.set("side_name", name.has_word_of("SIDE_JOBS") || place.has_word_of("SIDE_JOBS"));
+    features.set("side_folder", folder.has_word_of("SIDE_JOBS"));
+    features.set("other_folder", folder.has_word_of("OTHER_PARTS"));
     features.set("variant", bases.iter().skip(1).any(inherited));
     features.set("base_class", owner.is_some_and(|it| !index.subtypes(it).is_empty()));
 }
@@ -87,7 +87,7 @@ fn of_users<'i>(program: &Program<'i>, function: Function<'i>, features: &mut Fe
         let user = program.function_of(symbol);
         let by_label =
             matches!(user.verdict.label, Label::Tools | Label::Orchestration | Label::Dev);
-        Name::of([user.unit.name.as_str(), &user.file.path]).has("SIDE_JOBS")
+        Name::of([user.unit.name.as_str(), &user.file.path]).has_word_of("SIDE_JOBS")
             || by_label && user.unit.name != "main"
     };
     let is_entry = |&symbol: &Symbol| {

@@ -16,7 +16,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::agent_test::AgentTest;
-use self::cycle::{CREDIBLE, Cycle};
+use self::cycle::{Cycle, EVIDENCE_THRESHOLD};
 use self::patterns::Role;
 use self::reach::Program;
 use self::shortlist::Function;
@@ -176,8 +176,8 @@ fn taken<'c, 'i>(candidates: &'c [Candidate<'i>]) -> impl Iterator<Item = &'c Ca
     let mut loops = candidates.iter().filter(|it| !it.features.has("no_turn")).take(MOST_LOOPS);
     let best = loops.next();
     best.into_iter().chain(loops.filter(move |it| {
-        let has_model =
-            it.cycle.library.is_some() || it.cycle.reach.strength(Role::Model) >= CREDIBLE;
+        let has_model = it.cycle.library.is_some()
+            || it.cycle.reach.strength(Role::Model) >= EVIDENCE_THRESHOLD;
         has_model && best.is_some_and(|best| it.score >= best.score - LARGEST_GAP)
     }))
 }
@@ -197,7 +197,7 @@ fn located(Function { file, unit, .. }: Function<'_>) -> MainLoop {
 fn describe(program: &Program<'_>, function: Function<'_>, cycle: &Cycle<'_>) -> MainLoop {
     let site = |role| {
         let found = cycle.reach.get(role);
-        found.at.filter(|_| found.strength >= CREDIBLE).map(|it| program.site(it))
+        found.at.filter(|_| found.strength >= EVIDENCE_THRESHOLD).map(|it| program.site(it))
     };
     let path = |file| program.index.path(file).to_owned();
     let whole = located(function);

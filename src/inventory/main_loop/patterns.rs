@@ -174,8 +174,8 @@ impl Name {
         Self::of(first.into_iter().chain(names.filter(|it| !it.contains(' '))))
     }
 
-    pub fn has(&self, list: &str) -> bool {
-        List::named(list).any(&self.all)
+    pub fn has_word_of(&self, list_name: &str) -> bool {
+        List::named(list_name).any(&self.all)
     }
 
     pub fn is_single(&self) -> bool {

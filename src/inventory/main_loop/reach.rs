@@ -19,7 +19,7 @@ pub const DEPTH: u8 = 3;
 /// What is left of evidence behind a whole cycle: the caller only wraps the loop.
 const PER_CYCLE: f32 = 0.45;
 /// A method that is handed to another, as in `to_thread(client.generate)`, may be a mere field.
-const PASSED_ON: f32 = 0.8;
+const METHOD_VALUE_FACTOR: f32 = 0.8;
 
 #[derive(Clone, Copy, Default)]
 pub struct Evidence<'i> {
@@ -118,7 +118,7 @@ impl<'i> Program<'i> {
             }
             if expr.is(Kind::Member) {
                 roles.retain(|it| it.0.is_half_a_turn() && it.1 > 0.6);
-                roles.iter_mut().for_each(|it| it.1 *= PASSED_ON);
+                roles.iter_mut().for_each(|it| it.1 *= METHOD_VALUE_FACTOR);
             }
             roles.into()
         })

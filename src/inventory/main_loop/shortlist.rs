@@ -11,7 +11,36 @@ use crate::index::{Expr, Kind, Slot};
 use crate::syntax::{Unit, UnitKind};
 
 /// Taken by their label, and as many again by their words alone, so that a wrong label hides no loop.
-const PLACES: usize = 20;
+const PER_ROUND: usize = 20;
+/// The weight of the label `loop` in each of those two rounds.
+const LABEL_WEIGHTS: [f32; 2] = [8.0, 1.0];
+/// What a word of each list in `queries/loops.toml` adds to a function's promise.
+const TOPIC_WEIGHTS: [(f32, &str); 7] = [
+    (1.5, "TOOL_CALL"),
+    (1.0, "DISPATCH"),
+    (1.0, "MODEL"),
+    (0.7, "STEPS"),
+    (0.7, "TURN"),
+    (0.5, "HISTORY"),
+    (0.5, "CENTRAL"),
+];
+const CYCLE_BONUS: f32 = 1.5;
+const MODEL_CALL_BONUS: f32 = 1.5;
+const DEV_PENALTY: f32 = 2.0;
+/// On the logarithm of the code lines, of which only so many count.
+const SIZE_WEIGHT: f32 = 0.3;
+const MOST_COUNTED_LINES: u32 = 300;
+
+/// In a tree of more functions, a short one that is unlikely to be the loop is not scored.
+const LARGE_TREE: usize = 1_000;
+const SHORT_FUNCTION: u32 = 40;
+const LOOP_THRESHOLD: f32 = 0.02;
+
+/// In a function's relevance: the weight of the labels `llm` and `tools`, what each topic that it
+/// mentions adds to that weight, and what such a topic adds by itself.
+const NEAR_LABEL_WEIGHT: f32 = 0.1;
+const NEAR_LABEL_BONUS: f32 = 0.2;
+const TOPIC_BONUS: f32 = 0.08;
 
 /// A labelled definition, or a statement outside every function.
 #[derive(Clone, Copy)]
@@ -69,7 +98,9 @@ impl<'a> Function<'a> {
             ["TOOL_CALL", "DISPATCH", "HISTORY"].into_iter().filter(|it| self.mentions(it)).count()
                 as f32;
         f32::from(self.may_be_product())
-            * (in_loop + (llm + tools) * (0.1 + 0.2 * words) + 0.08 * words)
+            * (in_loop
+                + (llm + tools) * (NEAR_LABEL_WEIGHT + NEAR_LABEL_BONUS * words)
+                + TOPIC_BONUS * words)
     }
 
     pub fn body<'i>(self, program: &Program<'i>) -> Option<Expr<'i>> {
@@ -97,18 +128,9 @@ impl<'a> Function<'a> {
 
     /// How much its words and its shape are those of a loop.
     pub fn promise(self) -> f32 {
-        let topics = [
-            (1.5, "TOOL_CALL"),
-            (1.0, "DISPATCH"),
-            (1.0, "MODEL"),
-            (0.7, "STEPS"),
-            (0.7, "TURN"),
-            (0.5, "HISTORY"),
-            (0.5, "CENTRAL"),
-        ];
-        topics.iter().filter(|it| self.mentions(it.1)).map(|it| it.0).sum::<f32>()
-            + 1.5 * f32::from(self.has_cycle())
-            + 0.3 * libm::logf(self.unit.code.clamp(1, 300) as f32)
+        TOPIC_WEIGHTS.iter().filter(|it| self.mentions(it.1)).map(|it| it.0).sum::<f32>()
+            + CYCLE_BONUS * f32::from(self.has_cycle())
+            + SIZE_WEIGHT * libm::logf(self.unit.code.clamp(1, MOST_COUNTED_LINES) as f32)
     }
 }
 
@@ -116,22 +138,23 @@ pub fn of<'i>(program: &Program<'i>) -> Vec<Function<'i>> {
     let holders = program.model_calls.holders();
     let files: FxHashSet<_> = holders.iter().map(|it| it.file()).collect();
     let all: Vec<_> = Function::all(program.analysis).collect();
-    let is_large_tree = all.len() > 1_000;
+    let is_large_tree = all.len() > LARGE_TREE;
     let promising = all.into_iter().filter_map(|it| {
         let in_loop = it.verdict.probability(Label::Loop);
         let calls_model = files.contains(&it.at)
             && holders.contains(&program.index.symbol_at(it.at, it.unit.line));
-        let is_plain = in_loop < 0.02 && it.unit.code < 40 && is_large_tree || !it.runs();
+        let is_plain = in_loop < LOOP_THRESHOLD && it.unit.code < SHORT_FUNCTION && is_large_tree
+            || !it.runs();
         (calls_model || it.has_cycle() || !is_plain)
-            .then(|| (it.promise() + 1.5 * f32::from(calls_model), in_loop, it))
+            .then(|| (it.promise() + MODEL_CALL_BONUS * f32::from(calls_model), in_loop, it))
     });
     let (mut promising, mut chosen): (Vec<_>, _) = (promising.collect(), Vec::new());
-    for label_weight in [8.0, 1.0] {
+    for label_weight in LABEL_WEIGHTS {
         let score = |it: &(f32, f32, Function<'_>)| {
-            it.0 + label_weight * it.1.sqrt() - 2.0 * it.2.verdict.probability(Label::Dev)
+            it.0 + label_weight * it.1.sqrt() - DEV_PENALTY * it.2.verdict.probability(Label::Dev)
         };
         promising.sort_by(|a, b| score(b).total_cmp(&score(a)));
-        chosen.extend(promising.drain(..PLACES.min(promising.len())).map(|it| it.2));
+        chosen.extend(promising.drain(..PER_ROUND.min(promising.len())).map(|it| it.2));
     }
     chosen
 }
