@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::examination::Examination;
-use super::finding::{Finding, Place, Rule, distinct, some_of};
+use super::finding::{Finding, Rule, SourceLine, distinct, some_of};
 use super::items::tokens_per_request;
 use super::moves::Moves;
 use super::relabelled;
@@ -264,7 +264,7 @@ impl Budget<'_> {
             ..Finding::new(
                 Rule::OverBudget,
                 &format!("{key}.{limit}"),
-                Place::new(FILE_NAME, self.line),
+                SourceLine::new(FILE_NAME, self.line),
             )
         }
     }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::finding::Place;
+use super::finding::SourceLine;
 use super::items::tokens_per_request;
 use crate::inventory::Inventory;
 use crate::settings::{Kind, Part};
@@ -20,7 +20,7 @@ pub struct Cost {
     pub kind: CostKind,
     /// Empty for a prompt that is a whole file.
     pub name: String,
-    pub place: Place,
+    pub place: SourceLine,
     pub tokens: u64,
     /// False for a tool of which the source does not tell whether a fresh install offers it.
     pub certain: bool,
@@ -33,7 +33,7 @@ pub fn of(inventory: &Inventory) -> Vec<Cost> {
             Some(Cost {
                 kind: if part.kind == Kind::McpServer { CostKind::Tool } else { CostKind::Prompt },
                 name: part.name.clone(),
-                place: Place::new(&part.path, part.line),
+                place: SourceLine::new(&part.path, part.line),
                 tokens: part.always_tokens.filter(|&tokens| tokens > 0)?,
                 certain: true,
             })
@@ -43,14 +43,14 @@ pub fn of(inventory: &Inventory) -> Vec<Cost> {
     let prompts = inventory.prompts.iter().filter(|it| it.in_first_request).map(|prompt| Cost {
         kind: CostKind::Prompt,
         name: prompt.name.clone(),
-        place: Place::new(&prompt.path, prompt.line),
+        place: SourceLine::new(&prompt.path, prompt.line),
         tokens: prompt.tokens.into(),
         certain: true,
     });
     let tools = inventory.tools.iter().map(|tool| Cost {
         kind: CostKind::Tool,
         name: tool.name.clone(),
-        place: Place::new(&tool.path, tool.line),
+        place: SourceLine::new(&tool.path, tool.line),
         tokens: tokens_per_request(tool),
         certain: tool.default.is_some(),
     });

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::finding::{Finding, Place, Rule, distinct, some_of};
+use super::finding::{Finding, Rule, SourceLine, distinct, some_of};
 use super::moves::Moves;
 use crate::analysis::{Analysis, File};
 use crate::base::number::counted;
@@ -32,7 +32,7 @@ pub fn find(before: &Analysis<'_>, now: &Analysis<'_>, moves: &Moves) -> Vec<Fin
     let revisions = Revisions { before: (before, before.index()), now: (now, now.index()), moves };
     let found: Vec<_> =
         (0..now.files.len()).into_par_iter().flat_map_iter(|at| revisions.lost_by(at)).collect();
-    let mut importers = BTreeMap::<Lost, Vec<Place>>::new();
+    let mut importers = BTreeMap::<Lost, Vec<SourceLine>>::new();
     for (lost, place) in found {
         importers.entry(lost).or_default().push(place);
     }
@@ -40,7 +40,7 @@ pub fn find(before: &Analysis<'_>, now: &Analysis<'_>, moves: &Moves) -> Vec<Fin
 }
 
 impl Revisions<'_> {
-    fn lost_by(&self, at: usize) -> Vec<(Lost, Place)> {
+    fn lost_by(&self, at: usize) -> Vec<(Lost, SourceLine)> {
         let file = &self.now.0.files[at];
         let mut found = Vec::new();
         for import in &file.facts.imports {
@@ -50,11 +50,15 @@ impl Revisions<'_> {
                     import.names.iter().filter_map(|it| self.lost_name(at, import, it)).collect()
                 }
             };
-            found.extend(lost.into_iter().map(|lost| (lost, Place::new(&file.path, import.line))));
+            found.extend(
+                lost.into_iter().map(|lost| (lost, SourceLine::new(&file.path, import.line))),
+            );
         }
         for declared in &file.facts.modules {
             let lost = self.lost_rust_module(file, declared);
-            found.extend(lost.map(|path| ((path, None), Place::new(&file.path, declared.line))));
+            found.extend(
+                lost.map(|path| ((path, None), SourceLine::new(&file.path, declared.line))),
+            );
         }
         found
     }
@@ -112,7 +116,7 @@ impl Revisions<'_> {
     }
 }
 
-fn finding((path, name): &Lost, mut places: Vec<Place>) -> Finding {
+fn finding((path, name): &Lost, mut places: Vec<SourceLine>) -> Finding {
     places.dedup();
     let (subject, what) = match name {
         Some(name) => (format!("{path}:{name}"), format!("`{name}` in `{path}`")),

@@ -1,7 +1,7 @@
 //! Where a harness goes against the advice of the source study, and tools that its shell covers.
 
 use super::field::Field;
-use super::finding::{Finding, Place, Rule, distinct, some_of};
+use super::finding::{Finding, Rule, SourceLine, distinct, some_of};
 use super::items::tokens_per_request;
 use super::ledger::Ledger;
 use super::tool_kinds;
@@ -35,7 +35,7 @@ pub fn too_many_tools(inventory: &Inventory, tools: &[&Traced]) -> Option<Findin
             format!("the most tokens go to {}", some_of(sized, MOST_NAMED)),
         ],
         help: "drop tools, or hide their schemas until the model asks for them".to_owned(),
-        ..Finding::new(Rule::TooManyTools, "", Place::new(&offered[0].path, offered[0].line))
+        ..Finding::new(Rule::TooManyTools, "", SourceLine::new(&offered[0].path, offered[0].line))
     };
     let certain = offered.iter().filter(|tool| tool.default == Some(true)).count();
     if certain <= MOST_TOOLS {
@@ -46,8 +46,8 @@ pub fn too_many_tools(inventory: &Inventory, tools: &[&Traced]) -> Option<Findin
 
 /// A tree with neither a loop nor a tool is no agent, and has no run to limit.
 pub fn missing_limits(inventory: &Inventory, field: &Field) -> Vec<Finding> {
-    let in_loop = inventory.main_loop.first().map(|it| Place::new(&it.path, it.start));
-    let at_tool = || inventory.tools.first().map(|tool| Place::new(&tool.path, tool.line));
+    let in_loop = inventory.main_loop.first().map(|it| SourceLine::new(&it.path, it.start));
+    let at_tool = || inventory.tools.first().map(|tool| SourceLine::new(&tool.path, tool.line));
     let Some(place) = in_loop.clone().or_else(at_tool) else { return Vec::new() };
     let limits = [
         (Rule::NoStepLimit, "step_limit", "after a number of turns"),
@@ -80,7 +80,9 @@ pub fn covered_by_bash(
 ) -> Option<Finding> {
     let offered = unjustified.iter().filter(|traced| traced.tool.default != Some(false));
     let covered: Vec<(&Traced, &str)> = offered
-        .filter_map(|&traced| Some((traced, tool_kinds::kind(&traced.tool.name)?.commands?)))
+        .filter_map(|&traced| {
+            Some((traced, tool_kinds::kind(&traced.tool.name)?.commands.as_deref()?))
+        })
         .collect();
     let tools = || covered.iter().map(|(traced, _)| &traced.tool);
     let costliest =
@@ -103,6 +105,6 @@ pub fn covered_by_bash(
             "drop them to save {} on every request, or give each a reason under [reasons.tools]",
             counted(tokens, "token")
         ),
-        ..Finding::new(Rule::CoveredByBash, "", Place::new(&costliest.path, costliest.line))
+        ..Finding::new(Rule::CoveredByBash, "", SourceLine::new(&costliest.path, costliest.line))
     })
 }

@@ -22,7 +22,7 @@ use crate::inventory::Inventory;
 use crate::inventory::tools::{LineRange, Tool, Toolbox, Traced};
 
 /// What the rules look at.
-pub struct Material {
+pub struct RuleInput {
     pub inventory: Inventory,
     /// The inventory as the source alone gives it, where a capture has changed it.
     estimate: Option<Inventory>,
@@ -30,7 +30,7 @@ pub struct Material {
     dead: dead::Dead,
 }
 
-impl Material {
+impl RuleInput {
     pub fn of(analysis: &Analysis<'_>, capture: Option<&Saved>) -> Self {
         let inspect = || Inventory::with_toolbox(analysis);
         let ((mut inventory, mut toolbox), dead) = rayon::join(inspect, || dead::find(analysis));
@@ -84,11 +84,11 @@ impl Examination {
     /// A reason follows what it is for through `moves`.
     pub fn of(
         analysis: &Analysis<'_>,
-        material: Material,
+        input: RuleInput,
         calls: Option<&Calls>,
         moves: &Moves,
     ) -> Self {
-        let Material { inventory, estimate, toolbox, dead } = material;
+        let RuleInput { inventory, estimate, toolbox, dead } = input;
         if inventory.settings.is_some() {
             return super::settings::examine(analysis, inventory, &[], moves);
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 pub use super::rule::Rule;
 use crate::index::Symbol;
+use crate::inventory::tools::LineRange;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -17,23 +18,16 @@ pub enum Confidence {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Place {
+#[schemars(rename = "Place")]
+pub struct SourceLine {
     pub path: String,
     pub line: u32,
 }
 
-impl Place {
+impl SourceLine {
     pub fn new(path: &str, line: u32) -> Self {
         Self { path: path.to_owned(), line }
     }
-}
-
-/// Lines of a file, with both ends.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Block {
-    pub path: String,
-    pub start: u32,
-    pub end: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -63,11 +57,11 @@ pub struct Finding {
     /// One line, worded like a compiler's.
     pub message: String,
     /// Where a reader should look first.
-    pub place: Place,
+    pub place: SourceLine,
     /// The files concerned, sorted.
     pub paths: Vec<String>,
     /// Of a `copied-block`: the first place, then its copies.
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<LineRange>,
     /// Of a finding about definitions: those that go together.
     pub definitions: Vec<Defined>,
     #[serde(skip)]
@@ -98,7 +92,7 @@ pub struct Usage {
 
 impl Finding {
     /// A sure finding about one file, with no cost and no words yet.
-    pub fn new(rule: Rule, subject: &str, place: Place) -> Self {
+    pub fn new(rule: Rule, subject: &str, place: SourceLine) -> Self {
         Self {
             id: if subject.is_empty() {
                 rule.name().into()
@@ -123,6 +117,11 @@ impl Finding {
             notes: Vec::new(),
             help: String::new(),
         }
+    }
+
+    /// What the id holds after the rule.
+    pub fn subject(&self) -> Option<&str> {
+        self.id.split_once(':').map(|(_, subject)| subject)
     }
 
     pub fn doubt(&mut self, note: impl Into<String>) {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::budgets::{Amounts, Before, Budget};
-use super::examination::{Examination, Material};
+use super::examination::{Examination, RuleInput};
 use super::finding::Finding;
 use super::moves::Moves;
 use super::usage::Calls;
@@ -57,7 +57,7 @@ impl<'a> History<'a> {
         let capture = Saved::given_or_named(None, &analysis).ok().flatten();
         let examination = Examination::of(
             &analysis,
-            Material::of(&analysis, capture.as_ref()),
+            RuleInput::of(&analysis, capture.as_ref()),
             calls,
             &Moves::default(),
         );

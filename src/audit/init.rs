@@ -3,7 +3,7 @@
 use toml_edit::{DocumentMut, InlineTable, Item as Node, Key, Table};
 
 use super::budgets::Amounts;
-use super::examination::{Examination, Material};
+use super::examination::{Examination, RuleInput};
 use super::items::Item;
 use super::moves::Moves;
 use crate::analysis::Analysis;
@@ -45,8 +45,8 @@ pub struct Draft {
 
 /// A file that exists gets budgets only on request, since they can fail a gate.
 pub fn draft(analysis: &Analysis<'_>, existing: Option<&str>, budgets: bool) -> Result<Draft> {
-    let material = Material::of(analysis, Saved::given_or_named(None, analysis)?.as_ref());
-    let mut examination = Examination::of(analysis, material, None, &Moves::default());
+    let input = RuleInput::of(analysis, Saved::given_or_named(None, analysis)?.as_ref());
+    let mut examination = Examination::of(analysis, input, None, &Moves::default());
     let mut items = std::mem::take(&mut examination.without_reason);
     let empty = items.len() as u64;
     items.retain(|item| !has_entry(&analysis.config.reasons, item));
@@ -108,10 +108,9 @@ fn set_budgets(document: &mut DocumentMut, analysis: &Analysis<'_>, examination:
             Unit::Token => now + SPARE_TOKENS,
             Unit::Line => (now + SPARE_LINES.max(now / SPARE_SHARE)).next_multiple_of(10),
         };
-        let key = measure.key();
-        match key.split_once('.') {
-            Some((table, key)) => set_max(child(budgets, table), key, max),
-            None => set_max(budgets, &key, max),
+        match measure.table_and_key() {
+            (Some(table), key) => set_max(child(budgets, table), key, max),
+            (None, key) => set_max(budgets, key, max),
         }
     }
 }

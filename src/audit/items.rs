@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::field::Field;
-use super::finding::{Finding, Place, Rule, distinct, some_of};
+use super::finding::{Finding, Rule, SourceLine, distinct, some_of};
 use super::ledger::Ledger;
 use super::tool_kinds;
 use crate::analysis::File;
@@ -58,7 +58,7 @@ impl Item {
             Some(kind) => format!("{lacking} do without a tool that {}", kind.does),
             None => format!("{lacking} have no tool of this name"),
         });
-        finding.notes.extend(kind.map(|kind| usually(kind.buys)));
+        finding.notes.extend(kind.map(|kind| usually(&kind.buys)));
         Self::new(TOOLS, &tool.name, traced.ranges.clone(), finding)
     }
 
@@ -83,7 +83,7 @@ impl Item {
         };
         let best = found.evidence.first()?;
         let subject = if rule == Rule::UnjustifiedCapability { id } else { "" };
-        let mut finding = Finding::new(rule, subject, Place::new(&best.path, best.line));
+        let mut finding = Finding::new(rule, subject, SourceLine::new(&best.path, best.line));
         let holds = |tool: &&Tool| {
             ranges.iter().any(|it| it.path == tool.path && (it.start..=it.end).contains(&tool.line))
         };
@@ -108,7 +108,7 @@ impl Item {
     pub fn of_code(key: &str, members: &[usize], files: &[File], ledger: &Ledger<'_>) -> Self {
         let mut largest = members.to_vec();
         largest.sort_by_key(|&at| Reverse(ledger.left(at)));
-        let place = Place::new(&files[largest[0]].path, 1);
+        let place = SourceLine::new(&files[largest[0]].path, 1);
         let mut finding = Finding::new(Rule::UnjustifiedCode, key, place);
         finding.lines = members.iter().map(|&at| ledger.left(at)).sum();
         finding.message = match key {
@@ -139,7 +139,7 @@ pub fn about_tool(rule: Rule, tool: &Tool) -> Finding {
         lines: tool.lines.into(),
         tokens: tokens_per_request(tool),
         tools: vec![tool.name.clone()],
-        ..Finding::new(rule, &tool.name, Place::new(&tool.path, tool.line))
+        ..Finding::new(rule, &tool.name, SourceLine::new(&tool.path, tool.line))
     }
 }
 

@@ -35,7 +35,7 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::examination::{Examination, Material};
+use self::examination::{Examination, RuleInput};
 use self::finding::Finding;
 use self::gate::Gate;
 use self::grades::{GradedReason, ReasonCounts};
@@ -134,29 +134,29 @@ pub struct Summary {
 impl Audit {
     pub fn of(analysis: &Analysis<'_>, request: &Request<'_>) -> Result<Self> {
         let capture = Saved::given_or_named(request.capture, analysis)?;
-        let (material, name) = (Material::of(analysis, capture.as_ref()), &analysis.source.name);
+        let (input, name) = (RuleInput::of(analysis, capture.as_ref()), &analysis.source.name);
         let mut warnings = request.logs.map(|logs| logs.warnings.clone()).unwrap_or_default();
-        let settings = material.inventory.settings.clone();
+        let settings = input.inventory.settings.clone();
         let calls = (request.logs.filter(|_| settings.is_none()))
-            .map(|logs| Calls::of(&logs.runs, name, &material.inventory.tools, &mut warnings))
+            .map(|logs| Calls::of(&logs.runs, name, &input.inventory.tools, &mut warnings))
             .transpose()?;
-        let history = History::new(request.target, analysis, material.estimate());
+        let history = History::new(request.target, analysis, input.estimate());
         let before = request.since.filter(|name| !history.is_unborn(name));
         let before = before.map(|name| history.at(name, calls.as_ref())).transpose()?;
         let runs = (settings.as_ref().zip(request.logs))
             .map(|(settings, logs)| settings::own_runs(settings, &logs.runs, &mut warnings))
             .transpose()?;
-        let examine = |material: Material, moves| match &runs {
-            Some(runs) => settings::examine(analysis, material.inventory, runs, moves),
-            None => Examination::of(analysis, material, calls.as_ref(), moves),
+        let examine = |input: RuleInput, moves| match &runs {
+            Some(runs) => settings::examine(analysis, input.inventory, runs, moves),
+            None => Examination::of(analysis, input, calls.as_ref(), moves),
         };
         let unmoved = Moves::default();
-        let mut now = examine(material, before.as_ref().map_or(&unmoved, |it| &it.moves));
+        let mut now = examine(input, before.as_ref().map_or(&unmoved, |it| &it.moves));
         if before.is_none()
             && now.may_have_lost_reasons()
             && let Some(configured) = history.configured().filter(|it| !it.moves.is_empty())
         {
-            now = examine(Material::of(analysis, capture.as_ref()), &configured.moves);
+            now = examine(RuleInput::of(analysis, capture.as_ref()), &configured.moves);
         }
         match &settings {
             Some(settings) => warnings.extend(settings.notes()),

@@ -78,10 +78,8 @@ impl Moves {
 
     /// The id that a finding would have had.
     pub fn id(&self, finding: &Finding) -> String {
-        let (Some((rule, subject)), path) = (finding.id.split_once(':'), &finding.place.path)
-        else {
-            return finding.id.clone();
-        };
+        let Some(subject) = finding.subject() else { return finding.id.clone() };
+        let (rule, path) = (finding.rule.name(), &finding.place.path);
         match subject.strip_prefix(path) {
             Some(rest) => format!("{rule}:{}{rest}", self.file(path)),
             None => format!("{rule}:{}", self.tool(subject)),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::finding::{Finding, Place, Rule, some_of};
+use super::finding::{Finding, Rule, SourceLine, some_of};
 use super::standing::{self, Entry};
 use crate::config::{Config, FILE_NAME};
 
@@ -34,7 +34,7 @@ pub fn find(config: &Config) -> (Vec<Finding>, u64) {
                 some_of(all.iter().map(|entry| format!("`{}`", entry.key)), MOST_NAMED)
             )],
             help: "name the failure that each one answers".to_owned(),
-            ..Finding::new(Rule::PastedReason, &subject, Place::new(FILE_NAME, all[0].line))
+            ..Finding::new(Rule::PastedReason, &subject, SourceLine::new(FILE_NAME, all[0].line))
         };
         finding.doubt("things that belong together can share a reason");
         finding

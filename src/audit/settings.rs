@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Summary;
 use super::budgets::Amounts;
 use super::examination::Examination;
-use super::finding::{Confidence, Finding, Place, Rule, Usage, distinct, some_of};
+use super::finding::{Confidence, Finding, Rule, SourceLine, Usage, distinct, some_of};
 use super::moves::Moves;
 use super::standing::Acceptance;
 use super::usage::FEWEST_RUNS;
@@ -97,7 +97,11 @@ fn broken(reference: Broken) -> Finding {
             Some(moved_to) => format!("did you mean `{moved_to}`? If not, delete the reference"),
             None => "mend the path, or delete the reference".to_owned(),
         },
-        ..Finding::new(Rule::BrokenReference, &format!("{path}:{target}"), Place::new(path, *line))
+        ..Finding::new(
+            Rule::BrokenReference,
+            &format!("{path}:{target}"),
+            SourceLine::new(path, *line),
+        )
     };
     if *verb == "imports" && reference.moved_to.is_some() {
         finding.notes.push("an import is read from the folder of the file that has it".to_owned());
@@ -120,7 +124,7 @@ fn script(script: Unused, analysis: &Analysis<'_>) -> Finding {
             "{}, or delete it",
             if script.is_hook { "set it up" } else { "say when to run it" }
         ),
-        ..Finding::new(Rule::UnusedScript, path, Place::new(path, 1))
+        ..Finding::new(Rule::UnusedScript, path, SourceLine::new(path, 1))
     };
     if !script.named_in.is_empty() {
         finding.notes.push(format!("it is named in {}", some_of(script.named_in, MOST_NAMED)));
@@ -133,7 +137,7 @@ fn about(rule: Rule, subject: &str, part: &Part) -> Finding {
     Finding {
         tokens: part.always_tokens.unwrap_or(0),
         tools: vec![part.name.clone()],
-        ..Finding::new(rule, subject, Place::new(&part.path, part.line))
+        ..Finding::new(rule, subject, SourceLine::new(&part.path, part.line))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use toml::Spanned;
 
-use super::finding::{Finding, Place, Rule};
+use super::finding::{Finding, Rule, SourceLine};
 use super::moves::Moves;
 use crate::config::reasons::{CAPABILITIES, CODE, Day, FINDINGS, Reason, TOOLS};
 use crate::config::{self, Config, FILE_NAME};
@@ -98,7 +98,7 @@ impl<'a> Entry<'a> {
 
     fn finding(&self, rule: Rule) -> Finding {
         let subject = format!("{}.{}", self.table, self.key);
-        Finding::new(rule, &subject, Place::new(FILE_NAME, self.line))
+        Finding::new(rule, &subject, SourceLine::new(FILE_NAME, self.line))
     }
 }
 

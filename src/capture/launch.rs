@@ -16,13 +16,13 @@ use crate::source::git;
 
 const DUMMY_KEY: &str = "anatomy-dummy-key";
 
-static BOOK: LazyLock<Book> = LazyLock::new(|| {
+static TABLE: LazyLock<LaunchTable> = LazyLock::new(|| {
     toml::from_str(include_str!("../../recipes/launch.toml")).expect("a test reads the file")
 });
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Book {
+struct LaunchTable {
     keys: Vec<String>,
     other_credentials: Vec<String>,
     homes: Vec<String>,
@@ -57,9 +57,9 @@ pub struct Launch<'a> {
 
 impl<'a> Launch<'a> {
     pub fn prepare(plan: &'a Plan, url: &'a str) -> Result<Self> {
-        let recipe = BOOK.recipe.get(&plan.program());
+        let recipe = TABLE.recipe.get(&plan.program());
         if plan.model.is_some() && recipe.is_none() {
-            let known = Vec::from_iter(BOOK.recipe.keys().map(String::as_str)).join(", ");
+            let known = Vec::from_iter(TABLE.recipe.keys().map(String::as_str)).join(", ");
             return Err(Error::new(format!("--model works only with {known}"))
                 .with_help("name the model in the command itself"));
         }
@@ -78,7 +78,7 @@ impl<'a> Launch<'a> {
     }
 
     pub fn knows(program: &str) -> bool {
-        BOOK.recipe.contains_key(program)
+        TABLE.recipe.contains_key(program)
     }
 
     pub fn has_recipe(&self) -> bool {
@@ -112,7 +112,7 @@ impl<'a> Launch<'a> {
         let is_path = Path::new(program).components().count() > 1;
         let mut command =
             Command::new(if is_path { self.anchored(program) } else { program.clone() });
-        for (name, value) in BOOK.env.iter().chain(self.recipe.iter().flat_map(|it| &it.env)) {
+        for (name, value) in TABLE.env.iter().chain(self.recipe.iter().flat_map(|it| &it.env)) {
             command.envs(self.fill(value).map(|value| (name, value)));
         }
         let host = self.url.trim_start_matches("http://").rsplit_once(':').map_or("", |it| it.0);
@@ -120,11 +120,11 @@ impl<'a> Launch<'a> {
             env::var("NO_PROXY").or(env::var("no_proxy")).map(|list| format!("{list},{host}"));
         let direct = direct.unwrap_or(host.to_owned());
         command.env("NO_PROXY", &direct).env("no_proxy", &direct);
-        let keys = BOOK.keys.iter().chain(self.recipe.into_iter().flat_map(|it| &it.keys));
+        let keys = TABLE.keys.iter().chain(self.recipe.into_iter().flat_map(|it| &it.keys));
         match &self.plan.upstream {
             None => {
                 command.envs(keys.map(|key| (key, DUMMY_KEY)));
-                for name in &BOOK.other_credentials {
+                for name in &TABLE.other_credentials {
                     command.env_remove(name);
                 }
             }
@@ -136,7 +136,7 @@ impl<'a> Launch<'a> {
             Some(_) => {}
         }
         if self.plan.is_fresh {
-            for name in &BOOK.homes {
+            for name in &TABLE.homes {
                 command.env_remove(name);
             }
             let (home, project) = (self.fresh("home"), self.fresh("project"));

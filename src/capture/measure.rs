@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::blocks::{self, Block, Group};
 use super::matcher::Matcher;
 use super::own::Own;
-use super::placement::{self, Spot};
+use super::placement::{self, IndexedLine};
 use super::saved::{Capture, Measurement, Origin, Part, Placement, SCHEMA, Setting};
 use super::{apply, sections};
 use crate::analysis::Analysis;
@@ -26,7 +26,7 @@ pub struct Tree<'a> {
 enum Provenance<'a> {
     /// The kind and name of one of the user's settings.
     Own(&'a str, &'a str),
-    Source(Spot),
+    Source(IndexedLine),
     Unknown,
 }
 
@@ -41,25 +41,27 @@ pub fn request(request: &Request, own: Option<&Own>, tree: Option<Tree<'_>>) -> 
     let declared = |block: usize| {
         let (tree, block) = (tree?, Some(&blocks[block]).filter(|it| it.group == Group::Tool)?);
         let tool = &tree.inventory.tools[apply::find(&tree.inventory.tools, &block.name)?];
-        Some(Spot { file: tree.analysis.index_of(&tool.path)?, line: tool.line })
+        Some(IndexedLine { file: tree.analysis.index_of(&tool.path)?, line: tool.line })
     };
     let is_own = Vec::from_iter(owners.iter().map(Option::is_some));
-    let spots = tree.map_or(vec![None; is_own.len()], |tree| {
+    let source_lines = tree.map_or(vec![None; is_own.len()], |tree| {
         placement::of(&matcher, tree.analysis, &is_own, |block| Some(declared(block)?.file))
     });
-    let of_word = |word: usize| match (owners[word], spots[word]) {
+    let of_word = |word: usize| match (owners[word], source_lines[word]) {
         (Some((kind, name)), _) => Provenance::Own(kind, name),
-        (None, spot) => spot.map_or(Provenance::Unknown, Provenance::Source),
+        (None, source_line) => source_line.map_or(Provenance::Unknown, Provenance::Source),
     };
 
     let mut parts: Vec<(Group, String, Vec<Provenance<'_>>)> = Vec::new();
     for (at, block) in blocks.iter().enumerate() {
         let word = |byte| matcher.word_at(at, byte).map(of_word);
         // A schema's keys and types stand in the code that describes its last parameter.
-        let in_block = (0..spots.len()).rev().filter(|&word| matcher.words[word].block == at);
-        let last = in_block.filter_map(|word| spots[word]).next();
-        let is_code =
-            |spot: &Spot| tree.is_some_and(|it| it.analysis.files[spot.file].language.is_code());
+        let in_block =
+            (0..source_lines.len()).rev().filter(|&word| matcher.words[word].block == at);
+        let last = in_block.filter_map(|word| source_lines[word]).next();
+        let is_code = |source_line: &IndexedLine| {
+            tree.is_some_and(|it| it.analysis.files[source_line.file].language.is_code())
+        };
         let schema = last.filter(is_code).or(declared(at)).or(last);
         let mut between = match (servers[at].map(Own::server), block.group) {
             (Some((kind, name)), _) => Provenance::Own(kind, name),
@@ -140,8 +142,11 @@ fn part(group: Group, name: &str, tokens: &[Provenance<'_>], tree: Option<Tree<'
     let (mut by_file, mut unplaced) = (BTreeMap::<usize, Origin>::new(), 0);
     for token in tokens {
         match *token {
-            Provenance::Source(spot) => {
-                by_file.entry(spot.file).or_insert_with(|| origin(spot, group, tree)).tokens += 1;
+            Provenance::Source(source_line) => {
+                by_file
+                    .entry(source_line.file)
+                    .or_insert_with(|| origin(source_line, group, tree))
+                    .tokens += 1;
             }
             Provenance::Unknown => unplaced += 1,
             Provenance::Own(..) => {}
@@ -153,7 +158,7 @@ fn part(group: Group, name: &str, tokens: &[Provenance<'_>], tree: Option<Tree<'
 }
 
 /// Prose and data have no labels, so they go with the prompt that they hold, or the part.
-fn origin(Spot { file, line }: Spot, group: Group, tree: Tree<'_>) -> Origin {
+fn origin(IndexedLine { file, line }: IndexedLine, group: Group, tree: Tree<'_>) -> Origin {
     let file = &tree.analysis.files[file];
     let mut prompts = tree.inventory.prompts.iter();
     let prompt =

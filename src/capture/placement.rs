@@ -15,7 +15,7 @@ const TELLING_WORDS: usize = 6;
 const HOLE_WORDS: usize = 8;
 
 #[derive(Clone, Copy)]
-pub struct Spot {
+pub struct IndexedLine {
     /// Its index in the analysis.
     pub file: usize,
     pub line: u32,
@@ -27,7 +27,7 @@ pub fn of(
     analysis: &Analysis<'_>,
     is_taken: &[bool],
     declared: impl Fn(usize) -> Option<usize>,
-) -> Vec<Option<Spot>> {
+) -> Vec<Option<IndexedLine>> {
     let files = &analysis.files;
     let found: Vec<Vec<Run>> = files.par_iter().map(|file| runs(matcher, analysis, file)).collect();
     let mut by_block = BTreeMap::<usize, BTreeMap<usize, Vec<&Run>>>::new();
@@ -39,11 +39,11 @@ pub fn of(
     }
     let in_all: Vec<usize> =
         found.iter().map(|runs| runs.iter().map(|run| run.lines.len()).sum()).collect();
-    let mut spots: Vec<Option<Spot>> = vec![None; matcher.words.len()];
+    let mut source_lines: Vec<Option<IndexedLine>> = vec![None; matcher.words.len()];
     for (block, candidates) in by_block {
         // The file that explains most goes first, so a variant for another model gets nothing.
         loop {
-            let is_open = |word: usize| spots[word].is_none() && !is_taken[word];
+            let is_open = |word: usize| source_lines[word].is_none() && !is_taken[word];
             let offers =
                 candidates.iter().map(|(&file, runs)| (file, offer(matcher, runs, is_open)));
             let best = offers.filter(|(_, words)| !words.is_empty()).max_by_key(|(file, words)| {
@@ -52,11 +52,13 @@ pub fn of(
                 (is_product, words.len(), is_declared, in_all[*file], Reverse(*file))
             });
             let Some((file, words)) = best else { break };
-            words.into_iter().for_each(|(word, line)| spots[word] = Some(Spot { file, line }));
+            words
+                .into_iter()
+                .for_each(|(word, line)| source_lines[word] = Some(IndexedLine { file, line }));
         }
     }
-    fill_holes(matcher, &mut spots);
-    spots
+    fill_holes(matcher, &mut source_lines);
+    source_lines
 }
 
 /// A test that holds the whole prompt is not where it came from. The longest runs come first.
@@ -93,14 +95,15 @@ fn offer(
     words
 }
 
-fn fill_holes(matcher: &Matcher, spots: &mut [Option<Spot>]) {
-    let placed = Vec::from_iter(spots.iter().enumerate().filter_map(|(at, it)| Some((at, (*it)?))));
+fn fill_holes(matcher: &Matcher, source_lines: &mut [Option<IndexedLine>]) {
+    let placed =
+        Vec::from_iter(source_lines.iter().enumerate().filter_map(|(at, it)| Some((at, (*it)?))));
     for pair in placed.windows(2) {
         let [(before, first), (after, second)] = [pair[0], pair[1]];
         let is_one_text =
             first.file == second.file && matcher.words[before].block == matcher.words[after].block;
         if is_one_text && after - before <= HOLE_WORDS + 1 {
-            spots[before + 1..after].fill(Some(first));
+            source_lines[before + 1..after].fill(Some(first));
         }
     }
 }

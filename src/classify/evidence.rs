@@ -1,13 +1,13 @@
 //! Takes a score apart again into the named contributions that add up to it.
 
-use super::features::{self, Place};
+use super::features::{self, Zone};
 use super::model::Model;
 use super::neighbours::{Neighbourhood, Relation};
 use super::scores::Scores;
 use crate::classify::File;
 
 pub struct Contribution {
-    /// Where it was found: a [`Place`], a [`Relation`] or "prior".
+    /// Where it was found: a [`Zone`], a [`Relation`] or "prior".
     pub place: &'static str,
     /// The word or shape, or the neighbours' commonest labels.
     pub what: String,
@@ -45,8 +45,8 @@ pub fn of_file(files: &[File], at: usize, model: &Model) -> Vec<Vec<Contribution
             let score = model
                 .vocabulary
                 .score(&[*feature])
-                .scaled(model.blend.coefficient(feature.place.group(), super::bulk(file)));
-            Some(Contribution { place: Place::name(feature.place), what, score })
+                .scaled(model.blend.coefficient(feature.zone.group(), super::log_size(file)));
+            Some(Contribution { place: Zone::name(feature.zone), what, score })
         });
         let around = Relation::ALL
             .into_iter()

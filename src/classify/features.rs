@@ -1,4 +1,4 @@
-//! The words and shapes of a definition, each with the place where it was found.
+//! The words and shapes of a definition, each with the zone where it was found.
 
 use crate::base::paths;
 use crate::classify::File;
@@ -10,8 +10,9 @@ const FREQUENCY_WEIGHTS: [f32; 4] = [1.0, 1.5, 2.0, 2.5];
 /// Keeps the few words of a tiny definition from counting for as much as a whole function's.
 const BAG_DAMPING: f32 = 12.0;
 
+/// The part of a definition, its file or its path in which a word stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Place {
+pub enum Zone {
     Folder,
     OuterFolder,
     FileName,
@@ -25,8 +26,8 @@ pub enum Place {
     Shape,
 }
 
-impl Place {
-    pub const ALL: [Place; 11] = [
+impl Zone {
+    pub const ALL: [Zone; 11] = [
         Self::Folder,
         Self::OuterFolder,
         Self::FileName,
@@ -79,7 +80,7 @@ impl Place {
     }
 }
 
-/// Places whose say grows or shrinks together with the length of the file.
+/// Zones whose coefficient grows or shrinks together with the length of the file.
 #[derive(Clone, Copy)]
 pub enum Group {
     Path,
@@ -98,17 +99,17 @@ impl Group {
 
 #[derive(Clone, Copy)]
 pub struct Feature {
-    pub place: Place,
+    pub zone: Zone,
     pub word: u32,
     pub strength: f32,
 }
 
 pub fn of_unit(file: &File, unit: &Unit, features: &mut Vec<Feature>) {
     let parent = &file.facts.units[unit.parent as usize];
-    names(Place::Name, [unit.name.as_str()], features);
-    names(Place::Owner, [unit.related.as_str(), &parent.name, &parent.related], features);
-    bag(Place::Body, &unit.words, features);
-    bag(Place::Summary, &unit.summary, features);
+    names(Zone::Name, [unit.name.as_str()], features);
+    names(Zone::Owner, [unit.related.as_str(), &parent.name, &parent.related], features);
+    bag(Zone::Body, &unit.words, features);
+    bag(Zone::Summary, &unit.summary, features);
     features.extend(shapes(unit).map(shape));
 }
 
@@ -125,16 +126,16 @@ pub fn of_file(file: &File) -> Vec<Feature> {
     if ["mod", "index", "lib", "__init__"].contains(&stem) {
         stem = nearest;
     }
-    names(Place::FileName, [stem], &mut features);
-    names(Place::Folder, [nearest], &mut features);
-    names(Place::OuterFolder, folders, &mut features);
+    names(Zone::FileName, [stem], &mut features);
+    names(Zone::Folder, [nearest], &mut features);
+    names(Zone::OuterFolder, folders, &mut features);
     names(
-        Place::Import,
+        Zone::Import,
         file.facts.imports.iter().map(|import| import.module.as_str()),
         &mut features,
     );
-    bag(Place::FileText, &file.facts.words, &mut features);
-    bag(Place::FileSummary, &file.facts.units[0].summary, &mut features);
+    bag(Zone::FileText, &file.facts.words, &mut features);
+    bag(Zone::FileSummary, &file.facts.units[0].summary, &mut features);
     features.push(shape(paths::extension(&file.path)));
     features
 }
@@ -156,24 +157,24 @@ pub fn shape_word(name: &str) -> String {
 }
 
 fn shape(name: &str) -> Feature {
-    Feature { place: Place::Shape, word: words::id(shape_word(name).as_bytes()), strength: 0.3 }
+    Feature { zone: Zone::Shape, word: words::id(shape_word(name).as_bytes()), strength: 0.3 }
 }
 
-fn names<'a>(place: Place, names: impl IntoIterator<Item = &'a str>, features: &mut Vec<Feature>) {
+fn names<'a>(zone: Zone, names: impl IntoIterator<Item = &'a str>, features: &mut Vec<Feature>) {
     let mut ids = Vec::new();
     names.into_iter().for_each(|name| words::of_name(name, |word| ids.push(words::id(word))));
     ids.sort_unstable();
     ids.dedup();
     let strength = 1.0 / (ids.len() as f32 + 1.0).sqrt();
-    features.extend(ids.into_iter().map(|word| Feature { place, word, strength }));
+    features.extend(ids.into_iter().map(|word| Feature { zone, word, strength }));
 }
 
-fn bag(place: Place, words: &[Word], features: &mut Vec<Feature>) {
+fn bag(zone: Zone, words: &[Word], features: &mut Vec<Feature>) {
     let weight = |word: &Word| FREQUENCY_WEIGHTS[word.frequency()];
     let scale = 1.0
         / (words.iter().map(|word| weight(word) * weight(word)).sum::<f32>() + BAG_DAMPING).sqrt();
     features.extend(words.iter().map(|word| Feature {
-        place,
+        zone,
         word: word.id(),
         strength: weight(word) * scale,
     }));

@@ -132,7 +132,7 @@ pub fn is_weighed(file: &File, unit: &Unit) -> bool {
     file.ruling.is_none() && unit.kind != UnitKind::Test
 }
 
-/// A definition's own score, by the group of places that its features come from.
+/// A definition's own score, by the group of zones that its features come from.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Own(pub [Scores; Group::ALL.len()]);
 
@@ -144,8 +144,8 @@ impl Own {
     }
 
     fn with(mut self, features: &[Feature], vocabulary: &Vocabulary) -> Self {
-        for run in features.chunk_by(|a, b| a.place == b.place) {
-            self.0[run[0].place.group() as usize].add(&vocabulary.score(run), 1.0);
+        for run in features.chunk_by(|a, b| a.zone == b.zone) {
+            self.0[run[0].zone.group() as usize].add(&vocabulary.score(run), 1.0);
         }
         self
     }
@@ -174,11 +174,11 @@ pub fn verdicts(files: &[File], own: &[Vec<Option<Own>>], blend: &Blend) -> Vec<
     let neighbourhood = Neighbourhood::new(files, own);
     let is_tiny = files.iter().map(weighed_lines).sum::<u32>() < TINY_TREE;
     let of_file = |(at, file): (usize, &File)| {
-        let (surroundings, bulk) = (neighbourhood.in_file(at), bulk(file));
+        let (surroundings, log_size) = (neighbourhood.in_file(at), log_size(file));
         let by_rule =
             Verdict::ruled(file.ruling.as_ref().map_or(Label::Test, |ruling| ruling.label));
         let of_unit = |(index, own): (usize, &Option<Own>)| {
-            let score = own.map(|own| blended(blend, &own, bulk, &surroundings(index)));
+            let score = own.map(|own| blended(blend, &own, log_size, &surroundings(index)));
             score.map_or(by_rule, |score| weigh(file, score, is_tiny))
         };
         let mut verdicts: Vec<Verdict> = own[at].iter().enumerate().map(of_unit).collect();
@@ -191,7 +191,7 @@ pub fn verdicts(files: &[File], own: &[Vec<Option<Own>>], blend: &Blend) -> Vec<
 }
 
 /// 0 for a file of up to 100 lines, 1 at 1,000. The longer a file, the less it says of its parts.
-pub fn bulk(file: &File) -> f32 {
+pub fn log_size(file: &File) -> f32 {
     libm::log10f(weighed_lines(file).clamp(100, 4_000) as f32 / 100.0)
 }
 
@@ -199,10 +199,10 @@ fn weighed_lines(file: &File) -> u32 {
     file.facts.units.iter().filter(|unit| is_weighed(file, unit)).map(|unit| unit.code).sum()
 }
 
-pub fn blended(blend: &Blend, own: &Own, bulk: f32, surroundings: &Surroundings) -> Scores {
+pub fn blended(blend: &Blend, own: &Own, log_size: f32, surroundings: &Surroundings) -> Scores {
     let mut score = blend.prior;
     for (group, own) in Group::ALL.into_iter().zip(&own.0) {
-        score.add(own, blend.coefficient(group, bulk));
+        score.add(own, blend.coefficient(group, log_size));
     }
     for (relation, shares) in Relation::ALL.into_iter().zip(surroundings) {
         score.add(&blend.pull(relation, shares), 1.0);

@@ -1,17 +1,17 @@
-//! The fitted weights, and their file: one row a piece of evidence, as `PLACE WORD label:weight...`.
+//! The fitted weights, and their file: one row a piece of evidence, as `ZONE WORD label:weight...`.
 
 use std::fmt::Write;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::features::{Group, Place};
+use super::features::{Group, Zone};
 use super::neighbours::Relation;
 use super::scores::{Scores, WEIGHED, weighed_labels};
 use super::vocabulary::Vocabulary;
 use crate::base::label::Label;
 
-/// The place of a row that holds wherever its word is found.
+/// The zone of a row that holds wherever its word is found.
 const ANYWHERE: &str = "*";
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub struct Model {
 /// How a definition's own score and the labels of its neighbours make the final score.
 #[derive(Clone, Default)]
 pub struct Blend {
-    /// By group: its coefficient in a short file, and what each unit of bulk adds to that.
+    /// By group: its coefficient in a short file, and what each unit of `log_size` adds to that.
     pub coefficients: [[f32; 2]; Group::ALL.len()],
     pub prior: Scores,
     /// By relation, and by the label that the neighbours have.
@@ -31,10 +31,10 @@ pub struct Blend {
 }
 
 impl Blend {
-    /// The factor on a group's score in a file of this bulk.
-    pub fn coefficient(&self, group: Group, bulk: f32) -> f32 {
+    /// The factor on a group's score in a file of this size.
+    pub fn coefficient(&self, group: Group, log_size: f32) -> f32 {
         let [short, growth] = self.coefficients[group as usize];
-        short + growth * bulk
+        short + growth * log_size
     }
 
     /// What neighbours with these label shares add to a score.
@@ -74,9 +74,9 @@ impl Model {
                 let (label, weight) = cell.split_once(':')?;
                 weights[*labels.get(label)?] = weight.parse().ok()?;
             }
-            let place = Place::ALL.into_iter().find(|place| place.name() == head);
-            if place.is_some() || head == ANYWHERE {
-                model.vocabulary.insert(place, word, weights);
+            let zone = Zone::ALL.into_iter().find(|zone| zone.name() == head);
+            if zone.is_some() || head == ANYWHERE {
+                model.vocabulary.insert(zone, word, weights);
             } else if head == "prior" {
                 model.blend.prior = weights;
             } else {
@@ -102,9 +102,9 @@ impl Model {
         }
         let mut rows: Vec<_> =
             self.vocabulary.heads.iter().zip(&self.vocabulary.weights).skip(1).collect();
-        rows.sort_by_key(|((place, word), _)| (word, *place));
-        for ((place, word), weights) in rows {
-            write_row(&mut text, place.map_or(ANYWHERE, Place::name), word, weights);
+        rows.sort_by_key(|((zone, word), _)| (word, *zone));
+        for ((zone, word), weights) in rows {
+            write_row(&mut text, zone.map_or(ANYWHERE, Zone::name), word, weights);
         }
         text
     }

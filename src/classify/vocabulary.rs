@@ -1,29 +1,29 @@
-//! What each word counts for: a weight that holds anywhere, one for its place, one for its topic.
+//! What each word counts for: a weight that holds anywhere, one for its zone, one for its topic.
 
 use rustc_hash::FxHashMap;
 
-use super::features::{Feature, Place};
+use super::features::{Feature, Zone};
 use super::scores::Scores;
 use super::topics;
 use crate::syntax::words;
 
-const PLACES: usize = Place::ALL.len();
+const ZONES: usize = Zone::ALL.len();
 
 pub struct Vocabulary {
     words: FxHashMap<u32, Entry>,
     /// Row 0 is all zeros, and stands for a missing one.
     pub weights: Vec<Scores>,
-    /// What each row is about: a word or `[topic]`, in a place or anywhere.
-    pub heads: Vec<(Option<Place>, String)>,
-    /// The rows of each topic, by place. Topic 0 is none.
-    topics: Vec<[u32; PLACES]>,
+    /// What each row is about: a word or `[topic]`, in a zone or anywhere.
+    pub heads: Vec<(Option<Zone>, String)>,
+    /// The rows of each topic, by zone. Topic 0 is none.
+    topics: Vec<[u32; ZONES]>,
     topic_words: FxHashMap<u32, &'static str>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
     anywhere: u32,
-    by_place: [u32; PLACES],
+    by_zone: [u32; ZONES],
     topic: u32,
 }
 
@@ -41,30 +41,30 @@ impl Default for Vocabulary {
             words: entries,
             weights: vec![Scores::default()],
             heads: vec![(None, String::new())],
-            topics: vec![[0; PLACES]; topics::all().count() + 1],
+            topics: vec![[0; ZONES]; topics::all().count() + 1],
             topic_words,
         }
     }
 }
 
 impl Vocabulary {
-    pub fn insert(&mut self, place: Option<Place>, word: &str, weights: Scores) {
+    pub fn insert(&mut self, zone: Option<Zone>, word: &str, weights: Scores) {
         let row = self.weights.len() as u32;
         self.weights.push(weights);
-        self.heads.push((place, word.to_owned()));
+        self.heads.push((zone, word.to_owned()));
         let topic = word.starts_with('[').then(|| topics::all().position(|topic| topic.0 == word));
-        if let (Some(Some(topic)), Some(place)) = (topic, place) {
-            self.topics[topic + 1][place as usize] = row;
+        if let (Some(Some(topic)), Some(zone)) = (topic, zone) {
+            self.topics[topic + 1][zone as usize] = row;
         } else {
             let entry = self.words.entry(words::id(word.as_bytes())).or_default();
-            *place.map_or(&mut entry.anywhere, |place| &mut entry.by_place[place as usize]) = row;
+            *zone.map_or(&mut entry.anywhere, |zone| &mut entry.by_zone[zone as usize]) = row;
         }
     }
 
-    /// The rows that a feature adds up: its word's, its word's in that place, and its topic's there.
+    /// The rows that a feature adds up: its word's, its word's in that zone, and its topic's there.
     pub fn rows(&self, feature: &Feature) -> Option<[u32; 3]> {
-        let (entry, place) = (self.words.get(&feature.word)?, feature.place as usize);
-        Some([entry.anywhere, entry.by_place[place], self.topics[entry.topic as usize][place]])
+        let (entry, zone) = (self.words.get(&feature.word)?, feature.zone as usize);
+        Some([entry.anywhere, entry.by_zone[zone], self.topics[entry.topic as usize][zone]])
     }
 
     pub fn score(&self, features: &[Feature]) -> Scores {

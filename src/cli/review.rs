@@ -242,16 +242,13 @@ fn from_terminal(analysis: &Analysis<'_>, target: &str) -> Result<Answers> {
             let Some(typed) = prompt("> ")?.filter(|it| it != "q") else { break 'questions };
             let (is_whole, is_skipped) = (typed.contains('='), typed.is_empty());
             let line = if is_whole { typed } else { format!("{} = {typed}", question.place) };
-            let read = || Answers::read(&format!("```answers\n{line}"), "", analysis, target);
-            match (!is_skipped).then(read) {
-                Some(Err(fault)) => {
-                    let fault = fault.to_string();
-                    let cause = fault.lines().next().and_then(|it| it.split_once(": "));
-                    output::warn(cause.map_or(&fault, |it| it.1));
+            if !is_skipped {
+                let fenced = format!("```answers\n{line}");
+                if let Some(fault) = Answers::first_fault(&fenced, analysis, target) {
+                    output::warn(&fault);
                     continue;
                 }
-                Some(Ok(_)) => reply += &format!("{line}\n"),
-                None => {}
+                reply += &format!("{line}\n");
             }
             if !is_whole {
                 break;

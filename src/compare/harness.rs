@@ -90,7 +90,7 @@ pub struct Measured {
     pub capabilities: BTreeMap<String, Found>,
     /// For the HTML page alone.
     #[serde(skip)]
-    pub files: Vec<Place>,
+    pub files: Vec<LabelledFile>,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -150,7 +150,7 @@ pub struct Span(pub String, pub u32, pub u32, pub u32);
 
 /// A file, and its product lines by label.
 #[derive(Clone)]
-pub struct Place {
+pub struct LabelledFile {
     pub path: String,
     pub lines: BTreeMap<Label, u64>,
     /// Where the file has several labels: the first and last line of each one's longest run.
@@ -298,7 +298,7 @@ impl Measured {
             tools: tools.collect(),
             first_request: inventory.first_request,
             capabilities: capabilities.collect(),
-            files: scan.files.into_iter().flatten().filter_map(place).collect(),
+            files: scan.files.into_iter().flatten().filter_map(labelled_file).collect(),
         }
     }
 
@@ -398,7 +398,7 @@ fn unparsed(scan: &Scan) -> u64 {
     spans.map(|span| u64::from(span.code)).sum()
 }
 
-fn place(file: FileTotal) -> Option<Place> {
+fn labelled_file(file: FileTotal) -> Option<LabelledFile> {
     let mut lines = file.code_by_label();
     let is_mixed = lines.len() > 1;
     lines.retain(|label, _| label.is_product());
@@ -407,5 +407,5 @@ fn place(file: FileTotal) -> Option<Place> {
         spans.max_by_key(|span| span.code).map(|span| (label, (span.start, span.end)))
     };
     let runs = lines.keys().filter_map(longest).collect();
-    (!lines.is_empty()).then_some(Place { path: file.path, lines, runs })
+    (!lines.is_empty()).then_some(LabelledFile { path: file.path, lines, runs })
 }

@@ -25,7 +25,7 @@ pub use self::claims::Verdict;
 pub use self::extremes::{End, Ends, Extremes, Implementation, Standing};
 pub use self::figure::ABOUT_PERCENT;
 #[cfg(test)]
-pub use self::harness::Place;
+pub use self::harness::LabelledFile;
 pub use self::harness::{Found, Harness, Measured, Span};
 pub use self::manifest::{AnswerKey, Entry, Manifest};
 pub use self::obtain::{Material, Places};

@@ -53,14 +53,21 @@ pub enum Measure {
 impl Measure {
     /// Its key under `[budgets]`.
     pub fn key(self) -> String {
+        match self.table_and_key() {
+            (Some(table), key) => format!("{table}.{key}"),
+            (None, key) => key.to_owned(),
+        }
+    }
+
+    pub fn table_and_key(self) -> (Option<&'static str>, &'static str) {
         match self {
-            Self::Tools => "tools".to_owned(),
-            Self::PromptTokens => "prompt_tokens".to_owned(),
-            Self::DefaultTools => "default_tools".to_owned(),
-            Self::AllPromptTokens => "all_prompt_tokens".to_owned(),
-            Self::SettingsTokens => "settings_tokens".to_owned(),
-            Self::ProductLines => format!("lines.{PRODUCT}"),
-            Self::Lines(label) => format!("lines.{label}"),
+            Self::Tools => (None, "tools"),
+            Self::PromptTokens => (None, "prompt_tokens"),
+            Self::DefaultTools => (None, "default_tools"),
+            Self::AllPromptTokens => (None, "all_prompt_tokens"),
+            Self::SettingsTokens => (None, "settings_tokens"),
+            Self::ProductLines => (Some("lines"), PRODUCT),
+            Self::Lines(label) => (Some("lines"), label.name()),
         }
     }
 

@@ -11,8 +11,8 @@ use crate::classify::{Own, blended};
 
 const EPOCHS: usize = 12;
 const RATE: f32 = 0.01;
-/// Shares of that rate: for a group's say, and for neighbours' pull towards a label not their own.
-const SAY_RATE: f32 = 0.3;
+/// Shares of that rate: for a group's coefficient, and for neighbours' pull towards a label not their own.
+const COEFFICIENT_RATE: f32 = 0.3;
 const CROSS_RATE: f32 = 0.1;
 /// Aimed draws overstate the rare labels, and get a prior of their own for that. Keeping part of it
 /// offsets the habit of the likeliest label to be a common one.
@@ -24,7 +24,7 @@ pub struct Example {
     pub target: Target,
     /// By a vocabulary that was fitted without this harness.
     pub own: Own,
-    pub bulk: f32,
+    pub log_size: f32,
     pub surroundings: Surroundings,
 }
 
@@ -37,13 +37,13 @@ pub fn fit(examples: &[&Example]) -> Blend {
         let rate = RATE * (1.0 - epoch as f32 / EPOCHS as f32).powi(2);
         rng.shuffle(&mut order);
         for example in &order {
-            let mut score = blended(&blend, &example.own, example.bulk, &example.surroundings);
+            let mut score = blended(&blend, &example.own, example.log_size, &example.surroundings);
             let is_aimed = example.draw != Draw::Random;
             score.add(&aimed_prior, f32::from(is_aimed));
             let pull = example.target.pull(&score).scaled(rate);
             for ([short, growth], own) in blend.coefficients.iter_mut().zip(&example.own.0) {
-                *short += SAY_RATE * pull.dot(own);
-                *growth += SAY_RATE * pull.dot(own) * example.bulk;
+                *short += COEFFICIENT_RATE * pull.dot(own);
+                *growth += COEFFICIENT_RATE * pull.dot(own) * example.log_size;
             }
             blend.prior.add(&pull, 1.0);
             aimed_prior.add(&pull, f32::from(is_aimed));

@@ -185,7 +185,7 @@ fn second_round_examples(
             draw: row.kind,
             target,
             own: own[at][index]?,
-            bulk: classify::bulk(&harness.files[at]),
+            log_size: classify::log_size(&harness.files[at]),
             surroundings,
         })
     };

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
 use super::target::Target;
-use crate::classify::features::{Feature, Place};
+use crate::classify::features::{Feature, Zone};
 use crate::classify::scores::Scores;
 use crate::classify::topics;
 use crate::classify::vocabulary::Vocabulary;
@@ -19,7 +19,7 @@ const EPOCHS: usize = 10;
 const AVERAGED_EPOCHS: usize = 5;
 const RATE: f32 = 0.25;
 const INERTIA: f32 = 0.1;
-/// How often all features of one place are hidden, so that the body learns to speak without the path.
+/// How often all features of one zone are hidden, so that the body learns to speak without the path.
 const DROPOUT: f32 = 0.5;
 /// The L1 penalty of an epoch, and the least weight that is kept. Both keep the file small.
 const SHRINKAGE: f32 = 0.02;
@@ -40,7 +40,7 @@ struct Learning {
 }
 
 struct Input {
-    place: Place,
+    zone: Zone,
     row: u32,
     strength: f32,
 }
@@ -54,8 +54,8 @@ pub fn fit(examples: &[&Example], spellings: &FxHashMap<u32, String>) -> Vocabul
     for epochs_left in (0..EPOCHS).rev() {
         rng.shuffle(&mut lessons);
         for (example, inputs) in &lessons {
-            let heard = Place::ALL.map(|place| place == Place::Shape || rng.f32() >= DROPOUT);
-            let inputs = inputs.iter().filter(|input| heard[input.place as usize]);
+            let heard = Zone::ALL.map(|zone| zone == Zone::Shape || rng.f32() >= DROPOUT);
+            let inputs = inputs.iter().filter(|input| heard[input.zone as usize]);
             learn(example, inputs, &mut vocabulary.weights, &mut learning);
         }
         for ((weights, learning), mean) in
@@ -69,11 +69,11 @@ pub fn fit(examples: &[&Example], spellings: &FxHashMap<u32, String>) -> Vocabul
         }
     }
     let mut pruned = Vocabulary::default();
-    for ((place, word), weights) in vocabulary.heads.iter().zip(mean) {
+    for ((zone, word), weights) in vocabulary.heads.iter().zip(mean) {
         let weights =
             Scores(weights.0.map(|weight| if weight.abs() < LEAST_WEIGHT { 0.0 } else { weight }));
         if weights != Scores::default() {
-            pruned.insert(*place, word, weights);
+            pruned.insert(*zone, word, weights);
         }
     }
     pruned
@@ -81,9 +81,9 @@ pub fn fit(examples: &[&Example], spellings: &FxHashMap<u32, String>) -> Vocabul
 
 fn inputs(example: &Example, vocabulary: &Vocabulary) -> Vec<Input> {
     let of_clue = |feature: &Feature| {
-        let Feature { place, strength, .. } = *feature;
+        let Feature { zone, strength, .. } = *feature;
         let rows = vocabulary.rows(feature).into_iter().flatten().filter(|&row| row != 0);
-        rows.map(move |row| Input { place, row, strength })
+        rows.map(move |row| Input { zone, row, strength })
     };
     example.features.iter().flat_map(of_clue).collect()
 }
@@ -114,36 +114,36 @@ struct Seen {
     last_harness: Option<usize>,
 }
 
-/// A row for each topic in each place, and for each word that enough harnesses have.
+/// A row for each topic in each zone, and for each word that enough harnesses have.
 fn empty_rows(
     examples: &[&Example],
     spellings: &FxHashMap<u32, String>,
 ) -> (Vocabulary, Vec<Learning>) {
-    let mut seen: FxHashMap<(u32, Option<Place>), Seen> = FxHashMap::default();
+    let mut seen: FxHashMap<(u32, Option<Zone>), Seen> = FxHashMap::default();
     for example in examples {
         for feature in &example.features {
-            for place in
-                [None].into_iter().chain(feature.place.holds_names().then_some(Some(feature.place)))
+            for zone in
+                [None].into_iter().chain(feature.zone.holds_names().then_some(Some(feature.zone)))
             {
-                let seen = seen.entry((feature.word, place)).or_default();
-                seen.files += u32::from(feature.place == Place::FileText);
+                let seen = seen.entry((feature.word, zone)).or_default();
+                seen.files += u32::from(feature.zone == Zone::FileText);
                 seen.harnesses +=
                     u32::from(seen.last_harness.replace(example.harness) != Some(example.harness));
             }
         }
     }
     let mut freedoms = BTreeMap::new();
-    for (&(word, place), _) in seen.iter().filter(|(_, seen)| seen.harnesses >= LEAST_HARNESSES) {
+    for (&(word, zone), _) in seen.iter().filter(|(_, seen)| seen.harnesses >= LEAST_HARNESSES) {
         let Some(spelling) = spellings.get(&word) else { continue };
         let rarity = libm::logf(examples.len() as f32 / (seen[&(word, None)].files as f32 + 20.0));
-        freedoms.insert((spelling.as_str(), place), libm::powf(rarity.max(0.2) / 4.0, 0.6));
+        freedoms.insert((spelling.as_str(), zone), libm::powf(rarity.max(0.2) / 4.0, 0.6));
     }
     for (topic, _) in topics::all() {
-        freedoms.extend(Place::ALL.map(|place| ((topic, Some(place)), 1.0)));
+        freedoms.extend(Zone::ALL.map(|zone| ((topic, Some(zone)), 1.0)));
     }
     let (mut vocabulary, mut learning) = (Vocabulary::default(), vec![Learning::default()]);
-    for ((word, place), freedom) in freedoms {
-        vocabulary.insert(place, word, Scores::default());
+    for ((word, zone), freedom) in freedoms {
+        vocabulary.insert(zone, word, Scores::default());
         learning.push(Learning { freedom, moved: 0.0 });
     }
     (vocabulary, learning)

@@ -5,14 +5,13 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::knowledge::known;
 use super::prompts::Prompt;
 use crate::analysis::{Analysis, File};
 use crate::base::label::Label;
 use crate::base::paths;
 use crate::syntax::word_lists::is_in_any_case;
 
-/// What stands in these folders describes or shows a component, and is none.
-const ILLUSTRATIONS: &str = "doc docs documentation website example examples";
 const PROSE: &str = "md mdc txt";
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -113,11 +112,12 @@ fn of_prompt(analysis: &Analysis<'_>, prompt: &Prompt) -> Option<Component> {
 
 fn is_set_aside(file: &File) -> bool {
     let ruled_out = |label| matches!(label, Label::Test | Label::Generated | Label::Vendored);
+    let illustrations = known("illustration_folders");
     // A skill may be called `docs`.
     let mut folders =
         paths::folder(&file.path).split('/').take_while(|name| !is_in_any_case("skills", name));
     file.ruling.as_ref().is_some_and(|ruling| ruled_out(ruling.label))
-        || folders.any(|name| is_in_any_case(ILLUSTRATIONS, name))
+        || folders.any(|name| illustrations.has_term(name))
 }
 
 fn kind_of(analysis: &Analysis<'_>, file: &File, skills: &FxHashSet<&str>) -> Option<Kind> {
@@ -137,29 +137,29 @@ fn kind_of(analysis: &Analysis<'_>, file: &File, skills: &FxHashSet<&str>) -> Op
     let is_setting = paths::file_name(paths::folder(folder)).starts_with('.');
     let is_setting_in = |folders| is_setting && is_in_any_case(folders, parent);
     if is_code {
-        let kinds = [("plugin plugins extensions hooks", Plugins), ("tool tools", Scripts)];
-        return kinds.into_iter().find(|(folders, _)| is_setting_in(folders)).map(|found| found.1);
+        let is_plugin = is_setting && known("plugin_folders").has_term(parent);
+        return is_plugin.then_some(Plugins).or(is_setting_in("tool tools").then_some(Scripts));
     }
     let lower = name.to_ascii_lowercase();
-    let ends_with = |endings: &str| endings.split(' ').any(|ending| lower.ends_with(ending));
     let is_prose = has_extension(path, PROSE) && !is_in_any_case("readme index", paths::stem(path));
     let is_data = has_extension(path, "json toml yaml yml");
-    let holds_agents = is_in_any_case("agent agents subagents sub-agents", parent);
+    let holds_agents = known("subagent_folders").has_term(parent);
+    let is_dotfile = name.starts_with('.') && !name[1..].contains('.');
     let kinds = [
         (is_context_file(analysis, path), Memory),
-        (is_in_any_case("system.md system_prompt.md system-prompt.md", name), SystemPrompt),
+        (known("system_prompt_files").has_term(name), SystemPrompt),
         (is_in_any_case("guardrails.md", name), Guardrails),
+        (name == "TOOLS.md" || known("tool_guidance_files").has_term(name), ToolGuidance),
         (
-            name == "TOOLS.md" || is_in_any_case("tool_guidance.md tool-guidance.md", name),
-            ToolGuidance,
+            lower.ends_with(".agent.md") || holds_agents && (is_prose || is_data && is_setting),
+            Subagents,
         ),
-        (ends_with(".agent.md") || holds_agents && (is_prose || is_data && is_setting), Subagents),
-        (is_setting_in("rules") && ends_with(".rules"), Guardrails),
-        (is_in_any_case("policies guardrails", parent) && is_data, Guardrails),
-        (is_setting_in("rules instructions memory memories") && is_prose, Memory),
-        (parent.starts_with('.') && ends_with("instructions.md"), Memory),
-        (name.starts_with('.') && !name[1..].contains('.') && ends_with("rules hints"), Memory),
-        (ends_with("plugin.json plugin.yaml plugin.toml -extension.json"), Plugins),
+        (is_setting_in("rules") && lower.ends_with(".rules"), Guardrails),
+        (is_data && known("guardrail_folders").has_term(parent), Guardrails),
+        (is_setting && is_prose && known("memory_folders").has_term(parent), Memory),
+        (parent.starts_with('.') && lower.ends_with("instructions.md"), Memory),
+        (is_dotfile && known("memory_dotfile_endings").ends(&lower), Memory),
+        (known("plugin_manifest_endings").ends(&lower), Plugins),
         (is_in_any_case("hooks.json", name), Plugins),
     ];
     kinds.into_iter().find(|(holds, _)| *holds).map(|(_, kind)| kind)
@@ -176,8 +176,7 @@ fn is_context_file(analysis: &Analysis<'_>, path: &str) -> bool {
         analysis.files.get(first).is_some_and(|file| file.path.starts_with(&settings))
     };
     has_extension(path, "md")
-        && (is_in_any_case("agents agent claude memory", stem)
-            && (is_capitals || folder.is_empty())
+        && (known("context_file_stems").has_term(stem) && (is_capitals || folder.is_empty())
             || is_capitals && has_settings_folder())
 }
 

@@ -4,6 +4,7 @@ pub mod capabilities;
 pub mod components;
 pub mod declared;
 pub mod judgements;
+mod knowledge;
 pub mod main_loop;
 pub mod model_calls;
 pub mod prompts;

@@ -75,7 +75,11 @@ pub fn csv(scan: &Scan) -> String {
         );
         for label in Label::all() {
             let total = &scan.labels[&label];
-            let home = total.homes.first().map(|home| home.path.clone()).unwrap_or_default();
+            let main_path = total
+                .main_paths
+                .first()
+                .map(|main_path| main_path.path.clone())
+                .unwrap_or_default();
             let [code, weak, prompt] =
                 [total.code, total.weak, total.prompt_lines].map(|lines| lines.to_string());
             table.row([
@@ -84,7 +88,7 @@ pub fn csv(scan: &Scan) -> String {
                 code,
                 weak,
                 prompt,
-                home,
+                main_path,
                 total.margin.map(|lines| lines.to_string()).unwrap_or_default(),
                 total.declared.to_string(),
             ]);
@@ -161,9 +165,10 @@ fn overview(scan: &Scan, with_bars: bool) -> Table {
         for &label in group {
             let total = &scan.labels[&label];
             let only_if = |shown: bool, text: String| if shown { text } else { String::new() };
-            let home = total.homes.first();
-            let home =
-                home.map(|home| format!("{:>3}% {}", 100 * home.code / total.code, home.path));
+            let main_path = total.main_paths.first();
+            let main_path = main_path.map(|main_path| {
+                format!("{:>3}% {}", 100 * main_path.code / total.code, main_path.path)
+            });
             table.row([
                 Cell::styled(
                     label.name(),
@@ -177,7 +182,7 @@ fn overview(scan: &Scan, with_bars: bool) -> Table {
                     palette::terminal(label),
                 ),
                 only_if(total.prompt_lines > 0, grouped(total.prompt_lines)).into(),
-                Cell::styled(home.unwrap_or_default(), DIM),
+                Cell::styled(main_path.unwrap_or_default(), DIM),
             ]);
         }
     }

@@ -45,10 +45,7 @@ impl Answers {
                 "write them as `PATH = LABEL`, one a line, in a block fenced with ```answers",
             )
         })?;
-        let (places, earlier) =
-            (Resolver::new(analysis, target), analysis.config.review.relabels());
-        let mut reader =
-            Reader { analysis, places, earlier, toolbox: None, answers: Self::default() };
+        let mut reader = Reader::new(analysis, target);
         let faults = lines.iter().filter_map(|line| {
             let fault = reader.read(line).err()?;
             let quote = String::from_iter(line.text.trim().chars().take(LONGEST_QUOTE));
@@ -67,6 +64,12 @@ impl Answers {
         )))
     }
 
+    /// What is wrong with the first bad answer of a reply.
+    pub fn first_fault(reply: &str, analysis: &Analysis<'_>, target: &str) -> Option<String> {
+        let mut reader = Reader::new(analysis, target);
+        reply::lines(reply)?.iter().find_map(|line| reader.read(line).err())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.main_loop.is_none()
             && self.relabels.len() + self.system_prompts.len() == 0
@@ -74,7 +77,13 @@ impl Answers {
     }
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(analysis: &'a Analysis<'a>, target: &'a str) -> Self {
+        let (places, earlier) =
+            (Resolver::new(analysis, target), analysis.config.review.relabels());
+        Self { analysis, places, earlier, toolbox: None, answers: Answers::default() }
+    }
+
     fn read(&mut self, line: &Line<'_>) -> Result<(), String> {
         let (left, right) = line.sides().ok_or("expected `PATH = LABEL`")?;
         let (first, rest) = left.split_once(' ').unwrap_or((&left, ""));

@@ -1,6 +1,6 @@
 //! The result of a scan: small, public and saved. Its JSON keys are promised for good.
 
-mod homes;
+mod main_paths;
 pub(crate) mod margins;
 mod tally;
 
@@ -61,11 +61,13 @@ pub(crate) struct LabelTotal {
     /// Lines of prompt text, whether in strings (and so in `code` too) or in text files.
     pub prompt_lines: u64,
     /// The folders or files where it mostly lives, best first. None holds another.
-    pub homes: Vec<Home>,
+    #[serde(rename = "homes")]
+    pub main_paths: Vec<MainPath>,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Home {
+#[schemars(rename = "Home")]
+pub(crate) struct MainPath {
     /// A folder ends with `/`.
     pub path: String,
     pub code: u64,

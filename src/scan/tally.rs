@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::margins::Margins;
 use super::{
-    Coverage, FileTotal, FolderTotal, LabelTotal, LineTotal, SCHEMA, Scan, Span, homes, margins,
+    Coverage, FileTotal, FolderTotal, LabelTotal, LineTotal, SCHEMA, Scan, Span, main_paths,
+    margins,
 };
 use crate::analysis::{Analysis, File};
 use crate::base::error::Result;
@@ -90,9 +91,9 @@ fn add(totals: &mut BTreeMap<String, LineTotal>, key: String, lines: &Lines) {
 
 fn label_totals(analysis: &Analysis<'_>, margins: &Margins) -> BTreeMap<Label, LabelTotal> {
     let files = &analysis.files;
-    let mut homes = homes::find(files);
+    let mut main_paths = main_paths::find(files);
     let empty = |label| LabelTotal {
-        homes: homes.remove(&label).unwrap_or_default(),
+        main_paths: main_paths.remove(&label).unwrap_or_default(),
         margin: Some(margins.around(|it| it == label)),
         ..LabelTotal::default()
     };

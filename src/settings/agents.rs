@@ -38,7 +38,8 @@ pub struct Agent {
     #[serde(default)]
     pub one_per_name: bool,
     /// How long the list of a project's skills and commands may be.
-    pub room: Option<Room>,
+    #[serde(rename = "room")]
+    pub listing_limit: Option<LengthLimit>,
     pub settings: Keys,
     pub instructions: Instructions,
     pub listings: Vec<Listing>,
@@ -49,7 +50,7 @@ pub struct Agent {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Room {
+pub enum LengthLimit {
     Characters(usize),
     Bytes(usize),
 }

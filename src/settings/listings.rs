@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::agents::{Agent, Listing, Naming, Room};
+use super::agents::{Agent, LengthLimit, Listing, Naming};
 use super::markdown::Document;
 use super::options::{self, Options};
 use super::{Files, Kind, Load, Part, absolute};
@@ -60,8 +60,8 @@ pub fn add(load: &mut Load, agent: &Agent, options: &Options, files: &Files<'_>)
             found.push((part.costing(files.tokens(&entry), files.tokens(document.body)), entry));
         }
     }
-    if let Some(room) = agent.room {
-        fit(&mut found, room, &mut load.notes);
+    if let Some(limit) = agent.listing_limit {
+        fit(&mut found, limit, &mut load.notes);
     }
     load.parts.extend(found.into_iter().map(|(part, _)| part));
 }
@@ -123,21 +123,21 @@ fn is_hidden(listing: &Listing, document: &Document<'_>, path: &str, files: &Fil
 }
 
 /// Which descriptions an agent cuts depends on the user's habits, so each gives up the same share.
-fn fit(found: &mut [(Part, String)], room: Room, notes: &mut Vec<String>) {
-    let (room, unit, size): (_, _, fn(&str) -> usize) = match room {
-        Room::Characters(room) => (room as u64, "characters", |text| text.chars().count()),
-        Room::Bytes(room) => (room as u64, "bytes", str::len),
+fn fit(found: &mut [(Part, String)], limit: LengthLimit, notes: &mut Vec<String>) {
+    let (limit, unit, size): (_, _, fn(&str) -> usize) = match limit {
+        LengthLimit::Characters(limit) => (limit as u64, "characters", |text| text.chars().count()),
+        LengthLimit::Bytes(limit) => (limit as u64, "bytes", str::len),
     };
     let mut listed: Vec<_> = found.iter_mut().filter(|it| it.0.kind != Kind::SubAgent).collect();
     let needed = listed.iter().map(|(_, entry)| size(entry) as u64).sum::<u64>();
-    if needed > room {
+    if needed > limit {
         for tokens in listed.iter_mut().filter_map(|(part, _)| part.always_tokens.as_mut()) {
-            *tokens = (*tokens * room + needed / 2) / needed;
+            *tokens = (*tokens * limit + needed / 2) / needed;
         }
         notes.push(format!(
             "the list of skills needs {} {unit} and has room for {}, so descriptions are cut",
             grouped(needed),
-            grouped(room)
+            grouped(limit)
         ));
     }
 }

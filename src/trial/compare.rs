@@ -1,6 +1,6 @@
 //! Runs candidates against the baseline, task by task, until each is decided. Then their combination.
 
-use super::decide::{Cause, Pair, Rule, Standing, Verdict};
+use super::decide::{Cause, Pair, Rule, Scoreboard, Verdict};
 use super::edit::{Arm, BASELINE, Edit, Kind};
 use super::journal::Record;
 use super::probe::{Job, Prober, Results};
@@ -14,7 +14,7 @@ const SAME_SIZE: i64 = 16;
 /// run ends first, so a verdict does not depend on `--jobs` or on a resume.
 pub struct Candidate {
     pub arm: Arm,
-    pub standing: Standing,
+    pub scoreboard: Scoreboard,
     /// The first task that it has not used, as an index of the judging tasks.
     pub next: usize,
     pub withheld_calls: u64,
@@ -34,7 +34,7 @@ impl Candidate {
         let unknown = if grows_files { Kind::Addition } else { Kind::Cut };
         Self {
             arm,
-            standing: Standing::new(kind.unwrap_or(unknown), rule),
+            scoreboard: Scoreboard::new(kind.unwrap_or(unknown), rule),
             next: 0,
             withheld_calls: 0,
             grows_files: kind.is_none().then_some(grows_files),
@@ -42,11 +42,11 @@ impl Candidate {
     }
 
     pub fn verdict(&self) -> Verdict {
-        self.standing.cause.verdict()
+        self.scoreboard.cause.verdict()
     }
 
     pub fn matches_nothing(&self) -> bool {
-        !self.standing.has_matched && !self.standing.pairs.is_empty()
+        !self.scoreboard.has_matched && !self.scoreboard.pairs.is_empty()
     }
 
     fn take(&mut self, task: &Task, sides: [Vec<&Record>; 2]) {
@@ -56,19 +56,19 @@ impl Candidate {
             runs
         });
         let (Some(without), Some(with)) = (sides[0].first(), sides[1].first()) else {
-            return self.standing.skip(sides.map(|runs| runs.is_empty()));
+            return self.scoreboard.skip(sides.map(|runs| runs.is_empty()));
         };
         if let Some(grows_files) = self.grows_files.take() {
             let sizes = with.first_request_bytes.zip(without.first_request_bytes);
             let growth = sizes.map_or(0, |(with, without)| with as i64 - without as i64);
             let grows = if growth.abs() > SAME_SIZE { growth > 0 } else { grows_files };
             let (kind, errors) =
-                (if grows { Kind::Addition } else { Kind::Cut }, self.standing.errors);
-            self.standing = Standing::new(kind, self.standing.rule);
-            self.standing.errors = errors;
+                (if grows { Kind::Addition } else { Kind::Cut }, self.scoreboard.errors);
+            self.scoreboard = Scoreboard::new(kind, self.scoreboard.rule);
+            self.scoreboard.errors = errors;
         }
         // The edits of a combination have each matched on their own.
-        self.standing.has_matched |=
+        self.scoreboard.has_matched |=
             self.arm.edits.len() > 1 || sides[1].iter().any(|it| it.matched);
         self.withheld_calls += sides[1].iter().map(|run| run.withheld_calls).sum::<u64>();
         let means = |of: fn(&Record) -> Option<f64>| {
@@ -77,7 +77,7 @@ impl Candidate {
             };
             Some([mean(&sides[0])?, mean(&sides[1])?])
         };
-        self.standing.add(Pair {
+        self.scoreboard.add(Pair {
             task: task.name.clone(),
             solved: means(|run| run.solved.map(f64::from)).unwrap_or_default(),
             tokens: means(|run| Some(run.tokens? as f64)),
@@ -87,7 +87,7 @@ impl Candidate {
 
     /// What adopted candidates are ranked by: additions by their gain, and then cuts by their saving.
     fn worth(&self) -> (bool, f64) {
-        let (pairs, is_addition) = (&self.standing.pairs, self.standing.kind == Kind::Addition);
+        let (pairs, is_addition) = (&self.scoreboard.pairs, self.scoreboard.kind == Kind::Addition);
         let gain = |pair: &Pair| match pair.tokens {
             _ if is_addition => pair.solved[1] - pair.solved[0],
             tokens => tokens.map_or(0.0, |[without, with]| without - with),
@@ -108,7 +108,7 @@ impl Comparison<'_> {
 
     fn wanted(&self, results: &Results, candidates: &mut [Candidate], ahead: usize) -> Vec<Job> {
         for candidate in candidates.iter_mut() {
-            while candidate.standing.is_open()
+            while candidate.scoreboard.is_open()
                 && let Some(&task) = self.judging.get(candidate.next)
                 && let Some(without) = self.runs(results, BASELINE, task)
                 && let Some(with) = self.runs(results, &candidate.arm.key, task)
@@ -116,10 +116,10 @@ impl Comparison<'_> {
                 candidate.take(&self.tasks[task], [without, with]);
             }
         }
-        if candidates.iter().any(|it| !it.standing.is_open() && it.matches_nothing()) {
+        if candidates.iter().any(|it| !it.scoreboard.is_open() && it.matches_nothing()) {
             return Vec::new();
         }
-        let open = Vec::from_iter(candidates.iter().filter(|it| it.standing.is_open()));
+        let open = Vec::from_iter(candidates.iter().filter(|it| it.scoreboard.is_open()));
         let first = open.iter().map(|it| it.next).min().unwrap_or(usize::MAX);
         let mut jobs = Vec::new();
         for (at, &task) in self.judging.iter().enumerate().skip(first).take(ahead) {
@@ -160,7 +160,7 @@ impl Comparison<'_> {
         if members.len() < 2 {
             return Ok(None);
         }
-        let kind = candidates[members[0]].standing.kind;
+        let kind = candidates[members[0]].scoreboard.kind;
         let decided = candidates.iter().filter(|it| it.verdict() != Verdict::Undecided);
         let next = decided.map(|it| it.next).max().unwrap_or(0);
         let mut try_on = |judging: Vec<usize>| {
@@ -169,7 +169,7 @@ impl Comparison<'_> {
         };
         let (earlier, later) = self.judging.split_at(next);
         let [mut combination] = try_on(later.to_vec())?;
-        if combination.standing.is_open() && combination.standing.looks_worse() {
+        if combination.scoreboard.is_open() && combination.scoreboard.looks_worse() {
             // The tasks that chose its edits can only flatter it, so they may reject it.
             let [on_all] = try_on([later, earlier].concat())?;
             if on_all.verdict() == Verdict::Reject {
@@ -179,7 +179,7 @@ impl Comparison<'_> {
         if combination.verdict() == Verdict::Reject {
             members[1..]
                 .iter()
-                .for_each(|&at| candidates[at].standing.cause = Cause::FailsTogether);
+                .for_each(|&at| candidates[at].scoreboard.cause = Cause::FailsTogether);
         }
         Ok(Some(combination))
     }

@@ -81,7 +81,7 @@ pub struct Pair {
     pub place: BatchPosition,
 }
 
-pub struct Standing {
+pub struct Scoreboard {
     pub kind: Kind,
     pub rule: Rule,
     pub cause: Cause,
@@ -116,7 +116,7 @@ impl Rule {
     }
 }
 
-impl Standing {
+impl Scoreboard {
     pub fn new(kind: Kind, rule: Rule) -> Self {
         let (bar, hope) = rule.bar_and_hope(kind);
         Self {

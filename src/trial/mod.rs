@@ -132,7 +132,7 @@ impl Trial {
         let mut combination = None;
         if self.is_verified {
             comparison.decide(&mut prober, &mut candidates)?;
-            let is_over = |it: &Candidate| prober.stop.is_none() || !it.standing.is_open();
+            let is_over = |it: &Candidate| prober.stop.is_none() || !it.scoreboard.is_open();
             if let Some(it) = candidates.iter().find(|it| it.matches_nothing() && is_over(it)) {
                 return Err(self.unmatched(it));
             }
@@ -140,7 +140,7 @@ impl Trial {
             let rule = Rule::shared_by(margin, tried.saturating_sub(1));
             combination = comparison.confirm(&mut prober, &mut candidates, rule)?;
         } else {
-            candidates.iter_mut().for_each(|it| it.standing.cause = Cause::Unverified);
+            candidates.iter_mut().for_each(|it| it.scoreboard.cause = Cause::Unverified);
         }
 
         let capture = self.capture(tree);
@@ -203,7 +203,7 @@ impl Trial {
     }
 
     fn unmatched(&self, candidate: &Candidate) -> Error {
-        let (edit, tasks) = (&candidate.arm.edits[0], candidate.standing.pairs.len() as u64);
+        let (edit, tasks) = (&candidate.arm.edits[0], candidate.scoreboard.pairs.len() as u64);
         let message = format!("{} matched no request on {}", edit.id(), counted(tasks, "task"));
         let hint = self.capture(None).and_then(|capture| hint(edit, &capture));
         Error::new(message)

@@ -121,9 +121,9 @@ fn scaled(Estimate { value, low, high }: Estimate, factor: f64) -> Estimate {
 
 impl Finding {
     pub fn of(candidate: &Candidate) -> Self {
-        let (standing, edits) = (&candidate.standing, candidate.arm.edits.clone());
+        let (scoreboard, edits) = (&candidate.scoreboard, candidate.arm.edits.clone());
         let known =
-            Vec::from_iter(standing.pairs.iter().filter_map(|it| Some((it.tokens?, it.solved))));
+            Vec::from_iter(scoreboard.pairs.iter().filter_map(|it| Some((it.tokens?, it.solved))));
         let ratio = |is_per_solved: bool| {
             let estimate = runs::bootstrap(known.len(), |sample| {
                 let per = |side: usize| {
@@ -136,24 +136,24 @@ impl Finding {
             estimate.map(|it| scaled(it, 1.0))
         };
         let saved = known.iter().map(|([without, with], _)| without - with).reduce(|a, b| a + b);
-        let further_tasks = standing.further_tasks();
+        let further_tasks = scoreboard.further_tasks();
         Self {
             id: if let [edit] = &edits[..] { edit.id() } else { "combination".to_owned() },
-            verdict: standing.cause.verdict(),
-            cause: standing.cause,
+            verdict: scoreboard.cause.verdict(),
+            cause: scoreboard.cause,
             reason: reason(candidate, further_tasks),
-            kind: standing.kind,
+            kind: scoreboard.kind,
             edits,
             grounds: None,
             further_tasks,
-            pass_rate: standing.pass_rate().map(|it| scaled(it, 100.0)),
+            pass_rate: scoreboard.pass_rate().map(|it| scaled(it, 100.0)),
             tokens_saved: saved.map(|tokens| tokens.round() as i64),
             tokens_per_run: ratio(false),
             tokens_per_solved_task: ratio(true),
-            errors: standing.errors,
+            errors: scoreboard.errors,
             withheld_calls: candidate.withheld_calls,
             removal: None,
-            pairs: standing.pairs.clone(),
+            pairs: scoreboard.pairs.clone(),
         }
     }
 
@@ -248,12 +248,12 @@ impl Finding {
 }
 
 fn reason(candidate: &Candidate, further_tasks: Option<usize>) -> String {
-    let standing = &candidate.standing;
-    let hope = match standing.kind {
+    let scoreboard = &candidate.scoreboard;
+    let hope = match scoreboard.kind {
         Kind::Cut => "is harmless".to_owned(),
-        Kind::Addition => format!("gains {:.0} points", 100.0 * standing.assumed_gain()),
+        Kind::Addition => format!("gains {:.0} points", 100.0 * scoreboard.assumed_gain()),
     };
-    let sentence = match (standing.cause, further_tasks) {
+    let sentence = match (scoreboard.cause, further_tasks) {
         (Cause::Holds, _) => "It loses less than the margin, and saves tokens.",
         (Cause::Helps, _) => "It raises the pass rate.",
         (Cause::Loses, _) => "It lowers the pass rate, probably by more than the margin.",
@@ -271,7 +271,7 @@ fn reason(candidate: &Candidate, further_tasks: Option<usize>) -> String {
             "The unchanged harness solves too little for a loss to show. It needs easier tasks, or a stronger model."
         }
         (Cause::Breaks, _) => {
-            let [without, with] = standing.errors.map(|tasks| counted(tasks, "task"));
+            let [without, with] = scoreboard.errors.map(|tasks| counted(tasks, "task"));
             return format!(
                 "Runs crashed or met errors on {with} with it, and on {without} without it. If an exit status means that the harness gave up, name it with --gave-up."
             );

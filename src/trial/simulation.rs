@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::betting::BatchPosition;
-use super::decide::{Cause, Pair, Rule, Standing, Verdict};
+use super::decide::{Cause, Pair, Rule, Scoreboard, Verdict};
 use super::edit::Kind;
 
 const TRIALS: u64 = 1000;
@@ -21,18 +21,18 @@ struct Simulated {
     random: fastrand::Rng,
     chances: &'static [f64],
     /// Each edit's true change in pass rate, and where it stands.
-    edits: Vec<(f64, Standing)>,
+    edits: Vec<(f64, Scoreboard)>,
     batches: usize,
 }
 
 impl Simulated {
     fn new(seed: u64, chances: &'static [f64], kind: Kind, margin: f64, effects: &[f64]) -> Self {
-        let standing = |effect: &f64| {
-            let mut standing = Standing::new(kind, Rule::shared_by(margin, effects.len()));
-            standing.has_matched = true;
-            (*effect, standing)
+        let scoreboard = |effect: &f64| {
+            let mut scoreboard = Scoreboard::new(kind, Rule::shared_by(margin, effects.len()));
+            scoreboard.has_matched = true;
+            (*effect, scoreboard)
         };
-        let edits = effects.iter().map(standing).collect();
+        let edits = effects.iter().map(scoreboard).collect();
         Self { random: fastrand::Rng::with_seed(seed), chances, edits, batches: 0 }
     }
 
@@ -43,11 +43,11 @@ impl Simulated {
         for left in (1..=tasks).rev() {
             let chance = self.chances[self.random.usize(..self.chances.len())];
             let without = f64::from(self.random.f64() < chance);
-            for (effect, standing) in self.edits.iter_mut().filter(|(_, it)| it.is_open()) {
+            for (effect, scoreboard) in self.edits.iter_mut().filter(|(_, it)| it.is_open()) {
                 let room =
                     if *effect < 0.0 { chance / mean } else { (1.0 - chance) / (1.0 - mean) };
                 let with = f64::from(self.random.f64() < chance + *effect * room);
-                standing.add(Pair {
+                scoreboard.add(Pair {
                     task: String::new(),
                     solved: [without, with],
                     tokens: Some([100.0, 80.0]),
@@ -159,11 +159,11 @@ fn intervals_cover_the_truth_and_agree_with_verdicts() {
             share(TRIALS, |seed| {
                 let mut trial = Simulated::new(seed, NOISE[2].1, Kind::Cut, 0.15, &[effect]);
                 trial.run(tasks);
-                let standing = &trial.edits[0].1;
-                let interval = standing.pass_rate().unwrap();
+                let scoreboard = &trial.edits[0].1;
+                let interval = scoreboard.pass_rate().unwrap();
                 let (low, high) = (interval.low.unwrap(), interval.high.unwrap());
-                assert!(standing.cause != Cause::Holds || low >= -0.15);
-                assert!(standing.cause != Cause::Loses || high <= 0.0);
+                assert!(scoreboard.cause != Cause::Holds || low >= -0.15);
+                assert!(scoreboard.cause != Cause::Loses || high <= 0.0);
                 [low > effect, high < effect][end]
             })
         });
@@ -176,7 +176,7 @@ fn intervals_cover_the_truth_and_agree_with_verdicts() {
 fn a_hopeless_cut_stops_early() {
     let mut trial = Simulated::new(1, &[1.0], Kind::Cut, 0.1, &[-1.0, 0.0, 0.0]);
     trial.run(1000);
-    let standing = &trial.edits[0].1;
-    assert_eq!(standing.cause, Cause::Loses);
-    assert!(standing.pairs.len() < 16, "{}", standing.pairs.len());
+    let scoreboard = &trial.edits[0].1;
+    assert_eq!(scoreboard.cause, Cause::Loses);
+    assert!(scoreboard.pairs.len() < 16, "{}", scoreboard.pairs.len());
 }

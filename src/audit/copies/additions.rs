@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::matching::LEAST_LINES;
 use super::prints::{self, Print};
 use crate::analysis::Analysis;
-use crate::audit::finding::Block;
+use crate::inventory::tools::LineRange;
 
 /// By line of code, how many more times the product has it than before.
 #[derive(Default)]
@@ -28,7 +28,7 @@ impl Additions {
     }
 
     /// Whether most of a block was added.
-    pub fn hold(&self, block: &Block, now: &Analysis<'_>) -> bool {
+    pub fn hold(&self, block: &LineRange, now: &Analysis<'_>) -> bool {
         let Some(file) = now.file(&block.path).filter(|_| !self.0.is_empty()) else { return false };
         let mut prints = prints::of(now, file);
         prints.retain(|print| (block.start..=block.end).contains(&print.line));

@@ -13,9 +13,10 @@ use rustc_hash::FxHashMap;
 
 pub use self::additions::Additions;
 use self::matching::{LEAST_LINES, Repeat, Run, Span};
-use super::finding::{Block, Finding, Place, Rule, distinct, some_of};
+use super::finding::{Finding, Rule, SourceLine, distinct, some_of};
 use super::ledger::Ledger;
 use crate::analysis::{Analysis, File};
+use crate::inventory::tools::LineRange;
 
 const MOST_NAMED: usize = 4;
 
@@ -87,10 +88,10 @@ fn families(runs: &[Run], mut repeats: Vec<Repeat>) -> Vec<Vec<Lines>> {
 }
 
 fn finding(files: &[File], family: &[Lines]) -> Finding {
-    let block = |&(at, start, end): &Lines| Block { path: files[at].path.clone(), start, end };
+    let block = |&(at, start, end): &Lines| LineRange { path: files[at].path.clone(), start, end };
     let size =
         |&(at, start, end): &Lines| u64::from(files[at].facts.lines.code_between(start, end));
-    let blocks: Vec<Block> = family.iter().map(block).collect();
+    let blocks: Vec<LineRange> = family.iter().map(block).collect();
     let (file, first) = (&files[family[0].0], &blocks[0]);
     let name = &file.facts.units[file.unit_at(first.start.midpoint(first.end))].name;
     let subject = if name.is_empty() { file.path.clone() } else { format!("{}:{name}", file.path) };
@@ -113,6 +114,6 @@ fn finding(files: &[File], family: &[Lines]) -> Finding {
         notes: vec![format!("compare {}", some_of(places, MOST_NAMED))],
         help: "keep one, and pass it what differs".to_owned(),
         blocks: blocks.clone(),
-        ..Finding::new(Rule::CopiedBlock, &subject, Place::new(&first.path, first.start))
+        ..Finding::new(Rule::CopiedBlock, &subject, SourceLine::new(&first.path, first.start))
     }
 }

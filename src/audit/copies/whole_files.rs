@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::matching::{Repeat, Run};
 use super::prints::Print;
 use crate::analysis::File;
-use crate::audit::finding::{Finding, Place, Rule, distinct};
+use crate::audit::finding::{Finding, Rule, SourceLine, distinct};
 use crate::base::label::Label;
 use crate::base::number::grouped;
 use crate::base::paths;
@@ -116,6 +116,6 @@ pub fn finding(files: &[File], family: &[Pair]) -> Finding {
         notes: family.iter().take(MOST_NOTES).map(note).collect(),
         help: "keep one, and pass it what differs".to_owned(),
         paths: paths.clone(),
-        ..Finding::new(Rule::NearDuplicate, &paths[0], Place::new(&paths[0], 1))
+        ..Finding::new(Rule::NearDuplicate, &paths[0], SourceLine::new(&paths[0], 1))
     }
 }

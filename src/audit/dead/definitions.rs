@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clusters::leader;
 use super::{FEWEST_LINES, MOST_EXAMPLES, doubts, test_cases};
-use crate::audit::finding::{Defined, Finding, Place, Rule, some_of};
+use crate::audit::finding::{Defined, Finding, Rule, SourceLine, some_of};
 use crate::base::number::counted;
 use crate::graph::{Definitions, Reach, State};
 use crate::index::{Kind, Symbol};
@@ -137,7 +137,7 @@ fn finding(all: &Definitions<'_>, reach: &Reach<'_, '_>, cluster: &Cluster) -> O
             format!("{deletion}, with the cases that use the code in {}", counted(files, "file")),
         ),
     };
-    let place = Place::new(path, index.definition(main).line);
+    let place = SourceLine::new(path, index.definition(main).line);
     let mut finding = Finding {
         message,
         paths: paths(&mut parts.iter()),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::audit::finding::{Finding, Place, Rule};
+use crate::audit::finding::{Finding, Rule, SourceLine};
 use crate::base::paths;
 use crate::graph::knowledge::KNOWN;
 use crate::graph::packages::{Dependency, Package, kind_of};
@@ -176,7 +176,7 @@ fn finding(package: &Package<'_>, dependency: &Dependency, may_be_hidden: bool) 
         ..Finding::new(
             Rule::UnusedDependency,
             &format!("{manifest}:{name}"),
-            Place::new(manifest, line),
+            SourceLine::new(manifest, line),
         )
     };
     match package.kind {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use self::clusters::Cluster;
 use self::doubts::Doubts;
-use super::finding::{Confidence, Finding, Place, Rule, some_of};
+use super::finding::{Confidence, Finding, Rule, SourceLine, some_of};
 use crate::analysis::Analysis;
 use crate::base::number::counted;
 use crate::graph::{Definitions, Graph, Kind, Reach, Role, State, Step, Via};
@@ -162,7 +162,7 @@ fn finding(
             Confidence::High => deletion,
             Confidence::Low => format!("rule out the doubt above, then {deletion}"),
         },
-        ..Finding::new(rule, nodes[main].path, Place::new(nodes[main].path, 1))
+        ..Finding::new(rule, nodes[main].path, SourceLine::new(nodes[main].path, 1))
     })
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::FEWEST_LINES;
-use crate::audit::finding::{Finding, Place, Rule};
+use crate::audit::finding::{Finding, Rule, SourceLine};
 use crate::base::number::counted;
 use crate::base::paths;
 use crate::graph::packages::Package;
@@ -74,6 +74,6 @@ fn finding(graph: &Graph<'_>, package: &Package<'_>) -> Option<Finding> {
             "it holds no program, and its manifest does not let it be published".to_owned(),
         ],
         help: format!("delete `{}/`, {count}, and its entry in the workspace", package.folder),
-        ..Finding::new(Rule::UnusedPackage, package.manifest, Place::new(package.manifest, 1))
+        ..Finding::new(Rule::UnusedPackage, package.manifest, SourceLine::new(package.manifest, 1))
     })
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::plan::Quote;
 use super::word_offsets;
 use crate::audit::dead::definitions;
-use crate::audit::finding::Place;
+use crate::audit::finding::SourceLine;
 use crate::base::paths;
 use crate::graph::{Definitions, Kind as Language, Reach, Role, Via};
 use crate::index::{Kind, Link, Symbol};
@@ -136,7 +136,7 @@ impl Removal {
                     found.push((
                         is_test,
                         is_use,
-                        Quote { place: Place::new(node.path, line), text },
+                        Quote { place: SourceLine::new(node.path, line), text },
                     ));
                 }
             }

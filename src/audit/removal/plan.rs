@@ -1,13 +1,14 @@
 //! What it takes to remove a tool, a capability or a folder, and what that saves.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use serde::Serialize;
 
 use super::extent::Removal;
 use crate::analysis::Analysis;
 use crate::audit::dead::{definitions, dependencies};
-use crate::audit::finding::{Block, Defined, Place};
+use crate::audit::finding::{Defined, SourceLine};
 use crate::audit::items::tokens_per_request;
 use crate::audit::ledger::Ledger;
 use crate::base::error::{Error, Result};
@@ -21,8 +22,7 @@ use crate::inventory::tools::{LineRange, Traced};
 #[derive(Serialize)]
 pub struct Plan {
     pub schema: u32,
-    /// `tool:NAME`, `capability:ID` or `path:PATH`.
-    pub target: String,
+    pub target: Target,
     /// Product code lines that go.
     pub lines: u64,
     /// Estimated tokens of the tools that go, on every request.
@@ -33,7 +33,7 @@ pub struct Plan {
     /// What goes from files that stay.
     pub definitions: Vec<Defined>,
     /// Lines of the target that lie inside a definition that stays.
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<LineRange>,
     /// Lines that register, import or call what goes, and need an edit.
     pub uses: Vec<Quote>,
     /// Test files that use what goes.
@@ -44,10 +44,34 @@ pub struct Plan {
     pub mentions: Vec<Quote>,
 }
 
+#[derive(Clone, Serialize)]
+#[serde(into = "String")]
+pub enum Target {
+    Tool(String),
+    Capability(String),
+    Path(String),
+}
+
+impl From<Target> for String {
+    fn from(target: Target) -> Self {
+        target.to_string()
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tool(name) => write!(out, "tool:{name}"),
+            Self::Capability(id) => write!(out, "capability:{id}"),
+            Self::Path(path) => write!(out, "path:{path}"),
+        }
+    }
+}
+
 #[derive(Serialize)]
 pub struct Quote {
     #[serde(flatten)]
-    pub place: Place,
+    pub place: SourceLine,
     pub text: String,
 }
 
@@ -66,18 +90,14 @@ impl Plan {
         };
         let blocks =
             ranges.iter().filter(|it| !goes(&it.path, it.start) && !goes(&it.path, it.end));
-        let blocks: Vec<Block> = blocks
-            .map(|it| Block { path: it.path.clone(), start: it.start, end: it.end })
-            .collect();
+        let blocks: Vec<LineRange> = blocks.cloned().collect();
         let is_cut = |path: &str, line: u32| {
             goes(path, line)
                 || blocks.iter().any(|it| it.path == path && (it.start..=it.end).contains(&line))
         };
-        let tools = tools.iter().map(|traced| &traced.tool).filter(|tool| {
-            match target.strip_prefix("tool:") {
-                Some(name) => tool.name == name,
-                None => is_cut(&tool.path, tool.line),
-            }
+        let tools = tools.iter().map(|traced| &traced.tool).filter(|tool| match &target {
+            Target::Tool(name) => tool.name == *name,
+            _ => is_cut(&tool.path, tool.line),
         });
         let (names, tokens): (Vec<String>, Vec<u64>) =
             tools.map(|it| (it.name.clone(), tokens_per_request(it))).unzip();
@@ -96,7 +116,7 @@ impl Plan {
         }));
         let unused = |is_gone: &dyn Fn(&str) -> bool| -> BTreeSet<String> {
             let found = dependencies::find(&all, is_gone).into_iter();
-            found.filter_map(|it| Some(it.id.split_once(':')?.1.to_owned())).collect()
+            found.filter_map(|it| it.subject().map(str::to_owned)).collect()
         };
         let left_unused =
             unused(&|path| files.binary_search_by(|it| it.as_str().cmp(path)).is_ok());
@@ -118,22 +138,22 @@ impl Plan {
     }
 }
 
-/// The full name of what the user typed, and its lines.
+/// What the user means, and its lines.
 fn locate(
     analysis: &Analysis<'_>,
     inventory: &Inventory,
     tools: &[&Traced],
     typed: &str,
-) -> Result<(String, Vec<LineRange>)> {
+) -> Result<(Target, Vec<LineRange>)> {
     let name = |kind: &str| typed.strip_prefix(kind).unwrap_or(typed);
     let mut found = Vec::new();
     if let Some(traced) = tools.iter().find(|it| it.tool.name == name("tool:")) {
-        found.push((format!("tool:{}", traced.tool.name), traced.ranges.clone()));
+        found.push((Target::Tool(traced.tool.name.clone()), traced.ranges.clone()));
     }
     if let Some(capability) =
         inventory.capabilities.get(name("capability:")).filter(|it| it.present)
     {
-        found.push((format!("capability:{}", name("capability:")), capability.ranges()));
+        found.push((Target::Capability(name("capability:").to_owned()), capability.ranges()));
     }
     let path = paths::join("", &name("path:").replace('\\', "/"));
     let inside = analysis
@@ -143,7 +163,7 @@ fn locate(
     let inside: Vec<LineRange> =
         inside.map(|it| LineRange { path: it.path.clone(), start: 1, end: u32::MAX }).collect();
     if !inside.is_empty() && !path.is_empty() {
-        found.push((format!("path:{path}"), inside));
+        found.push((Target::Path(path), inside));
     }
     if found.len() > 1 {
         let names: Vec<String> = found.iter().map(|it| format!("`{}`", it.0)).collect();

@@ -10,8 +10,8 @@ use crate::base::label::Label;
 use crate::index::{Kind, Symbol};
 use crate::syntax::owners;
 
-/// A match that is worth less claims no lines, unless there is no better.
-const CLAIMING_WORTH: f32 = 0.4;
+/// A match that scores less claims no lines, unless there is no better.
+const CLAIMING_THRESHOLD: f32 = 0.4;
 /// The probability from which a definition is taken to belong to a subsystem.
 const LIKELY: f32 = 0.5;
 /// A file this short around the heart, and nearly all in its subsystem, has no second job.
@@ -35,9 +35,9 @@ pub struct Extent<'a> {
 impl<'a> Extent<'a> {
     pub fn of(found: &'a Matches<'a>, usage: &'a Usage<'a>) -> Self {
         let mut claims: Vec<_> = found.matches.iter().collect();
-        claims.sort_by(|a, b| b.worth().total_cmp(&a.worth()));
-        let least = claims.first().map_or(0.0, |best| best.worth()).min(CLAIMING_WORTH);
-        claims.retain(|it| it.worth() >= least);
+        claims.sort_by(|a, b| b.score().total_cmp(&a.score()));
+        let least = claims.first().map_or(0.0, |best| best.score()).min(CLAIMING_THRESHOLD);
+        claims.retain(|it| it.score() >= least);
         let mut extent = Self { found, usage, claims, units: BTreeSet::new() };
         extent.grow(extent.seeds());
         extent
@@ -157,7 +157,7 @@ impl<'a> Extent<'a> {
         let statements =
             if core.map(code).sum::<u32>() < LARGE_EXTENT { MOST_STATEMENTS } else { 0 };
         let at_heart = found.matches.iter().filter(|it| it.unit == heart);
-        let at_heart = at_heart.max_by(|a, b| a.worth().total_cmp(&b.worth()));
+        let at_heart = at_heart.max_by(|a, b| a.score().total_cmp(&b.score()));
         let mut loose: Vec<_> = at_heart.into_iter().chain(self.claims.iter().copied()).collect();
         loose.retain(|it| !self.units.contains(&it.unit));
         loose.sort_by_key(|it| part(it.unit) == CapabilityPart::Interface);

@@ -7,10 +7,10 @@ use super::UnitId;
 use super::matches::{Match, Matches};
 use crate::base::label::Label;
 use crate::base::paths;
+use crate::inventory::knowledge::known;
 use crate::inventory::scorer::{Features, Goal, Scorer};
 use crate::syntax::UnitKind;
 use crate::syntax::keywords::rules::{KeywordRules, Pattern};
-use crate::syntax::words;
 
 static SCORER: LazyLock<Scorer> = LazyLock::new(|| {
     Scorer::new("capability-links", Goal::Best, include_str!("../../../model/capability-links.txt"))
@@ -19,22 +19,6 @@ static SCORER: LazyLock<Scorer> = LazyLock::new(|| {
 const MOST_LINKS: usize = 5;
 /// How far below the best a link may score.
 const MARGIN: f32 = 5.0;
-/// The words of a path whose code describes or reports what is done elsewhere.
-const AUXILIARY: [&str; 13] = [
-    "config",
-    "setting",
-    "option",
-    "schema",
-    "type",
-    "constant",
-    "default",
-    "util",
-    "helper",
-    "telemetry",
-    "metric",
-    "migration",
-    "debug",
-];
 
 /// Units with a line in each, best first and one a file.
 pub fn best(found: &Matches<'_>, extent: &BTreeSet<UnitId>) -> Vec<(UnitId, u32)> {
@@ -44,23 +28,24 @@ pub fn best(found: &Matches<'_>, extent: &BTreeSet<UnitId>) -> Vec<(UnitId, u32)
     for it in &found.matches {
         candidates.entry(it.unit).or_default().push(it);
         let best = by_rule.entry((it.unit.0, it.rule)).or_default();
-        *best = best.max(it.worth());
+        *best = best.max(it.score());
     }
     let mut by_file = BTreeMap::<_, f32>::new();
-    by_rule.into_iter().for_each(|((file, _), worth)| *by_file.entry(file).or_default() += worth);
+    by_rule.into_iter().for_each(|((file, _), score)| *by_file.entry(file).or_default() += score);
     let most = by_file.values().copied().fold(f32::EPSILON, f32::max);
 
+    let auxiliary = known("auxiliary_path");
     let mut by_path = BTreeMap::new();
     let ranked = candidates.into_iter().map(|(unit, mut matches)| {
-        matches.sort_by(|a, b| b.worth().total_cmp(&a.worth()));
+        matches.sort_by(|a, b| b.score().total_cmp(&a.score()));
         let mut features = features(found, unit, &matches);
         let &mut (is_named, is_auxiliary) = by_path.entry(unit.0).or_insert_with(|| {
             let path = &found.files[unit.0].path;
-            (has(&found.vocabulary.words, paths::file_name(path)), is_auxiliary(path))
+            (has(&found.vocabulary.words, paths::file_name(path)), auxiliary.is_in_name(path))
         });
         features.set("named_file", is_named);
         features.set("auxiliary_path", is_auxiliary);
-        features.set("matches_in_file", by_file.get(&unit.0).map_or(0.0, |worth| worth / most));
+        features.set("matches_in_file", by_file.get(&unit.0).map_or(0.0, |score| score / most));
         let line = matches.first().map_or(found.unit(unit).0.line, |it| it.line);
         (SCORER.score(&features), unit, line)
     });
@@ -76,22 +61,13 @@ fn has(words: &Pattern, name: &str) -> bool {
     words.holds(&KeywordRules::embedded().occurrences(name))
 }
 
-fn is_auxiliary(path: &str) -> bool {
-    let mut is_auxiliary = false;
-    words::of_name(path, |word| {
-        let word = word.strip_suffix(b"s").unwrap_or(word);
-        is_auxiliary |= AUXILIARY.iter().any(|it| it.as_bytes().eq_ignore_ascii_case(word));
-    });
-    is_auxiliary
-}
-
 fn features(found: &Matches<'_>, at: UnitId, matches: &[&Match]) -> Features {
     let (unit, verdict) = found.unit(at);
-    let is_interface = f32::from(found.subsystem != Label::Interface);
+    let is_outside_interface = f32::from(found.subsystem != Label::Interface);
     let mut features = Features::default();
-    features.set("best_match", matches.first().map_or(0.0, |it| it.worth()));
+    features.set("best_match", matches.first().map_or(0.0, |it| it.score()));
     features
-        .set("other_matches", matches.iter().skip(1).map(|it| it.worth()).sum::<f32>().min(2.0));
+        .set("other_matches", matches.iter().skip(1).map(|it| it.score()).sum::<f32>().min(2.0));
     features.set("sdk_option", matches.iter().any(|it| it.rule.is_none()));
     features.set("function", unit.kind == UnitKind::Function);
     features.set(
@@ -101,7 +77,7 @@ fn features(found: &Matches<'_>, at: UnitId, matches: &[&Match]) -> Features {
     features.set("size", libm::log1pf(unit.code.min(150) as f32) / 2.0);
     features.set("own_subsystem", verdict.probability(found.subsystem));
     features.set("expected_subsystem", found.expectation(at));
-    features.set("interface", is_interface * verdict.probability(Label::Interface));
+    features.set("interface", is_outside_interface * verdict.probability(Label::Interface));
     features.set("verb", has(&found.vocabulary.verbs, &unit.name));
     features
 }

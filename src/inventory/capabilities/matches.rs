@@ -128,7 +128,7 @@ fn in_names(file: &File, tools: &[Tool]) -> Vec<KeywordMatch> {
 }
 
 impl Match {
-    pub fn worth(&self) -> f32 {
+    pub fn score(&self) -> f32 {
         self.weight.min(SURE_WEIGHT) * self.strength
     }
 }

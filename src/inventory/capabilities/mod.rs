@@ -112,7 +112,7 @@ pub fn scores(
 ) -> Vec<(&'static str, f32, Evidence)> {
     let (usage, threshold) = (Usage::new(files, index, tools), matches::threshold(files));
     let scored = |found: &matches::Matches<'_>| {
-        let best = found.matches.iter().max_by(|a, b| a.worth().total_cmp(&b.worth()))?;
+        let best = found.matches.iter().max_by(|a, b| a.score().total_cmp(&b.score()))?;
         let evidence = Evidence { path: files[best.unit.0].path.clone(), line: best.line };
         Some((found.id, found.score() / threshold, evidence))
     };

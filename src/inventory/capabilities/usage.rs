@@ -8,21 +8,14 @@ use super::UnitId;
 use crate::analysis::File;
 use crate::base::label::Label;
 use crate::index::{Index, Kind, Symbol, name_id};
+use crate::inventory::knowledge::known;
 use crate::inventory::tools::Tool;
 use crate::syntax::UnitKind;
 
 /// A name with more mentions, or a definition with more indirect users, is taken to be in use.
 const MOST_USERS: usize = 40;
-/// What runtimes, frameworks and manifests call by convention.
-const ENTRY_NAMES: [&str; 13] = [
-    "", "default", "main", "init", "run", "cli", "app", "agent", "graph", "activate", "handler",
-    "GET", "POST",
-];
 /// A public function this long that nothing calls is more often named in a manifest than forgotten.
 const LONG_FUNCTION: u32 = 120;
-/// Other decorators may register what they decorate.
-const INERT_DECORATORS: [&str; 8] =
-    ["derive", "serde", "allow", "cfg", "dataclass", "staticmethod", "classmethod", "async_trait"];
 
 pub struct Usage<'a> {
     pub files: &'a [File],
@@ -127,9 +120,14 @@ impl<'a> Usage<'a> {
         let exports = &self.files[symbol.file()].facts.outline.exports;
         let is_member = self.index.is_member(symbol);
         let is_long = definition.end.saturating_sub(definition.line) >= LONG_FUNCTION;
-        let is_inert = |it: &String| INERT_DECORATORS.iter().any(|inert| it.starts_with(inert));
+        let is_entry_name =
+            |name: &str| name.is_empty() || known("entry_name").terms.iter().any(|it| it == name);
+        // Other decorators may register what they decorate.
+        let is_inert = |it: &String| {
+            known("inert_decorator_starts").terms.iter().any(|start| it.starts_with(start))
+        };
         definition.kind == Kind::Module
-            || !is_member && ENTRY_NAMES.contains(&definition.name.as_str())
+            || !is_member && is_entry_name(&definition.name)
             || !is_member && is_long && definition.kind == Kind::Function && definition.is_exported
             || exports.iter().any(|it| it.0 == "default" && it.1 == definition.name)
             || !definition.decorators.iter().all(is_inert)

@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::knowledge::known;
 use super::passage::{self, Passage};
 use super::voice::Voice;
 use super::{Tree, literal, template};
@@ -12,6 +11,7 @@ use crate::base::label::Label;
 use crate::base::paths;
 use crate::index::{Expr, Form, Kind, Slot, Symbol, name_id};
 use crate::inventory::components;
+use crate::inventory::knowledge::known;
 use crate::syntax::prose::NamedFile;
 use crate::syntax::word_lists::Words;
 

@@ -1,7 +1,7 @@
 //! One string in code or data, and what the expressions around it say of it.
 
-use super::knowledge::known;
 use crate::index::{Builtin, Expr, Kind, Slot};
+use crate::inventory::knowledge::known;
 use crate::syntax::prose::is_prose;
 use crate::syntax::word_lists::Words;
 

@@ -2,7 +2,6 @@
 
 mod assembly;
 mod files;
-mod knowledge;
 mod listing;
 mod literal;
 mod passage;
@@ -16,7 +15,6 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::knowledge::known;
 use self::passage::{Passage, TEXTS};
 use self::ranking::PROMPTS;
 pub use self::request::{Calibration, FirstRequest};
@@ -25,6 +23,7 @@ use crate::analysis::Analysis;
 use crate::base::label::Label;
 use crate::base::paths;
 use crate::index::{Expr, Index, Kind, Symbol};
+use crate::inventory::knowledge::known;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Prompt {

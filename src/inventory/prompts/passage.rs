@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::knowledge::known;
 use super::literal::{self, is_about_prompts};
 use super::voice::Voice;
 use super::{Tree, route, template};
 use crate::base::label::Label;
 use crate::base::paths;
 use crate::index::{Expr, Kind, Slot, Symbol};
+use crate::inventory::knowledge::known;
 use crate::inventory::scorer::{Features, Goal, Scorer};
 use crate::syntax::prose::Prose;
 use crate::syntax::word_lists::Words;

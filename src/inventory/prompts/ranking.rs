@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 
 use super::assembly::Assembly;
-use super::knowledge::known;
 use super::passage::{Passage, side_task};
 use super::route::{Root, Route};
 use super::{Passages, Tree, files, literal};
 use crate::base::label::Label;
 use crate::index::{Kind, Truth};
 use crate::inventory::declared::Site;
+use crate::inventory::knowledge::known;
 use crate::inventory::scorer::{Features, Goal, Scorer};
 use crate::syntax::word_lists::Words;
 

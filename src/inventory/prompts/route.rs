@@ -1,10 +1,10 @@
 //! The way from a text to the model: the definitions that build on it, and the call that sends it.
 
-use super::knowledge::known;
 use super::passage::{Passage, side_task};
 use super::{Tree, literal};
 use crate::base::label::Label;
 use crate::index::{Expr, Kind, Link, Slot, Symbol, name_id};
+use crate::inventory::knowledge::known;
 use crate::syntax::word_lists::Words;
 
 /// How many definitions are visited, and how many lie at most between a text and the model.

@@ -1,6 +1,6 @@
 //! Whom a text speaks to. Help and errors say "you" to the user; a prompt speaks *of* the user.
 
-use super::knowledge::known;
+use crate::inventory::knowledge::known;
 use crate::syntax::word_lists::{Words, is_in_any_case};
 
 /// What a prompt is for shows within this many bytes, and this many words of one sentence.

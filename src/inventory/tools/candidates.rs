@@ -19,9 +19,13 @@ use crate::syntax::words::parts;
 pub static SCORER: LazyLock<Scorer> =
     LazyLock::new(|| Scorer::new("tools", Goal::Each, include_str!("../../../model/tools.txt")));
 
-/// The first round goes by the priors, so that a fit does not move the features that it is fitted on.
-const HOPELESS: f32 = -3.6;
-const SURE: f32 = 0.5;
+/// A declaration that scores no more in the first round is dropped. That round goes by the priors,
+/// so that a fit does not move the features that it is fitted on.
+const CANDIDATE_THRESHOLD: f32 = -3.6;
+/// Tracing is slow, so only a candidate above this is followed to where it is registered.
+const TRACING_THRESHOLD: f32 = CANDIDATE_THRESHOLD + 1.5;
+/// A candidate above this is surely a tool.
+const CONFIDENCE_THRESHOLD: f32 = 0.5;
 
 pub struct Candidate<'i> {
     pub declared: Declaration<'i>,
@@ -54,7 +58,7 @@ impl<'i> Candidate<'i> {
     }
 
     pub fn is_sure(&self) -> bool {
-        self.score > SURE
+        self.score > CONFIDENCE_THRESHOLD
     }
 }
 
@@ -73,7 +77,10 @@ pub fn all<'i>(
         let found = by_user.chain(gather::in_file(index, file));
         let found = found
             .filter(|it| analysis.files[it.at.file()].label_at(it.lines.0) != Some(Label::Test));
-        found.map(|it| weighed(analysis, it)).filter(|it| it.score > HOPELESS).collect::<Vec<_>>()
+        found
+            .map(|it| weighed(analysis, it))
+            .filter(|it| it.score > CANDIDATE_THRESHOLD)
+            .collect::<Vec<_>>()
     };
     let mut all: Vec<_> = files.par_iter().with_max_len(1).flat_map_iter(in_file).collect();
     let mut seen = FxHashSet::default();
@@ -82,7 +89,7 @@ pub fn all<'i>(
     for found in &mut all {
         let is_traced =
             !matches!(found.declared.shape, Shape::Data | Shape::Prose | Shape::UsersRule);
-        if is_traced && found.score > HOPELESS + 1.5 {
+        if is_traced && found.score > TRACING_THRESHOLD {
             found.routes = tracer.routes(found.declared.at);
         }
     }

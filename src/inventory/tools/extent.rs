@@ -1,6 +1,7 @@
 //! The lines that declare and implement each tool.
 
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::knowledge::{Role, essence};
@@ -12,14 +13,16 @@ use crate::base::paths;
 use crate::index::{Index, Kind, Symbol};
 
 /// Lines of one file, both ends included.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Block")]
 pub struct LineRange {
     pub path: String,
     pub start: u32,
     pub end: u32,
 }
 
-pub type Span = (usize, u32, u32);
+/// A [`LineRange`] whose file is given by its number in the index.
+pub type IndexedRange = (usize, u32, u32);
 
 /// For each tool, ranges in order and without overlap.
 pub fn of<'i>(
@@ -31,7 +34,7 @@ pub fn of<'i>(
     let is_test = |it: Symbol| {
         analysis.files[it.file()].label_at(index.definition(it).line) == Some(Label::Test)
     };
-    let mut spans = vec![Vec::new(); tools.len()];
+    let mut ranges = vec![Vec::new(); tools.len()];
     // The one tool that a definition is for, or `None` where several claim it.
     let mut owners = FxHashMap::<Symbol, Option<usize>>::default();
     let mut claim = |symbol, owner| {
@@ -43,7 +46,7 @@ pub fn of<'i>(
     for (owner, tool) in tools.iter().enumerate() {
         for declared in tool.iter().filter(|it| it.score > 0.0).map(|it| &it.declared) {
             let (file, (start, end)) = (declared.at.file(), declared.lines);
-            spans[owner].push((file, start, end));
+            ranges[owner].push((file, start, end));
             let inner = index.symbol_at(file, start);
             let is_its_own = |&it: &Symbol| {
                 let definition = index.definition(it);
@@ -92,7 +95,7 @@ pub fn of<'i>(
         if let Some((&owner, case)) =
             by_essence.get(&essence(name)).zip(pattern.parent()).filter(|_| is_tool_code)
         {
-            spans[owner].push((case.file(), case.line(), case.end_line()));
+            ranges[owner].push((case.file(), case.line(), case.end_line()));
         }
     }
     owners.values_mut().for_each(|owner| *owner = owner.filter(|&it| it != usize::MAX));
@@ -105,7 +108,7 @@ pub fn of<'i>(
             .copied()
             .chain(index.children(symbol).filter(|_| symbol.is_file()));
         let parts = parts.chain((!symbol.is_file()).then_some(symbol)).filter(|&it| !is_test(it));
-        spans[owner].extend(
+        ranges[owner].extend(
             parts.map(|it| (it.file(), index.definition(it).start, index.definition(it).end)),
         );
         if symbol.is_file() && index.file(symbol.file()).language.is_code() {
@@ -113,10 +116,10 @@ pub fn of<'i>(
             let end = tests.map_or(index.file(symbol.file()).facts.lines.total(), |it| {
                 index.definition(it).start - 1
             });
-            spans[owner].push((symbol.file(), 1, end.max(1)));
+            ranges[owner].push((symbol.file(), 1, end.max(1)));
         }
     }
-    spans.into_iter().map(|spans| merged(index, spans)).collect()
+    ranges.into_iter().map(|ranges| merged(index, ranges)).collect()
 }
 
 /// Adds the definitions that, within their file, only one tool's code uses.
@@ -166,14 +169,14 @@ fn add_helpers(
     }
 }
 
-pub fn merged(index: &Index<'_>, mut spans: Vec<Span>) -> Vec<LineRange> {
-    spans.sort_unstable();
-    spans.dedup_by(|next, last| {
+pub fn merged(index: &Index<'_>, mut ranges: Vec<IndexedRange>) -> Vec<LineRange> {
+    ranges.sort_unstable();
+    ranges.dedup_by(|next, last| {
         let touches = next.0 == last.0 && next.1 <= last.2 + 1;
         last.2 = if touches { last.2.max(next.2) } else { last.2 };
         touches
     });
-    spans
+    ranges
         .into_iter()
         .map(|(file, start, end)| LineRange { path: index.path(file).to_owned(), start, end })
         .collect()

@@ -9,17 +9,11 @@ use crate::analysis::{Analysis, File};
 use crate::base::label::Label;
 use crate::base::paths;
 use crate::index::{Index, Kind, Symbol, name_id};
+use crate::inventory::knowledge::known;
 use crate::syntax::words;
 
 /// Longer data files are recordings and data sets.
 const LONGEST_DATA: u32 = 12_000;
-/// Identifiers that stand in or near the declaration of a tool, as they are written.
-const DESCRIPTIONS: &str =
-    "description Description desc modelDescription tool_description WithDescription";
-const SCHEMAS: &str = "parameters Parameters input_schema inputSchema InputSchema schema Schema \
-    args_schema properties params args execute handler";
-const JSON: &str = "json properties";
-const HOSTED: &str = "web_search web_fetch code_execution";
 
 fn is_product(analysis: &Analysis<'_>, index: &Index<'_>, symbol: Symbol) -> bool {
     let file = &analysis.files[symbol.file()];
@@ -39,7 +33,10 @@ pub fn declaring(analysis: &Analysis<'_>, index: &Index<'_>) -> Vec<usize> {
         names.flat_map(|name| index.mentioning(name_id(name))).copied().collect()
     };
     let [described, with_schema, with_json, with_hosted] =
-        [DESCRIPTIONS, SCHEMAS, JSON, HOSTED].map(|it| mentioning(&mut it.split(' ')));
+        ["tool_description", "tool_schema", "json_schema", "hosted_tool"].map(|list| {
+            let ids = known(list).identifiers.iter();
+            ids.flat_map(|&id| index.mentioning(id)).copied().collect::<FxHashSet<_>>()
+        });
     let declaring_calls = list("declarers").words().filter(|it| *it != "tool");
     let with_options = mentioning(&mut list("sdk_options").words().chain(declaring_calls));
     let declarers = index

@@ -3,15 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::index::{Expr, Kind, Slot};
+use crate::inventory::knowledge::{List, known};
 use crate::syntax::words::parts;
 
-/// In the name of a setting or a list, these say that what it holds is off.
-const NEGATIVE: [&str; 9] =
-    ["disable", "disabled", "exclude", "excluded", "hidden", "optional", "off", "no", "skip"];
-const POSITIVE: [&str; 5] = ["enable", "enabled", "default", "active", "allowed"];
-/// These do not say what a name is about.
-const STOP_WORDS: &str = "is get use with new self tool tools config cfg setting settings section \
-    options opts defaults flag flags feature features experimental";
 /// How many keys and definitions around a value make up its name.
 const MOST_TITLES: usize = 4;
 /// A larger expression or function computes something, and is no setting.
@@ -30,28 +24,29 @@ pub struct Toggles<'i> {
 
 /// The same for `enable_web_search`, `WebSearchTool` and `WEB_SEARCH`.
 pub fn telling_words(name: &str) -> Words {
-    let known = || STOP_WORDS.split(' ').chain(NEGATIVE).chain(POSITIVE);
-    let is_telling = |word: &String| known().all(|it| it != word);
+    let ignored = ["setting_stop_words", "switched_off", "switched_on"].map(known);
+    let is_telling = |word: &String| !ignored.iter().any(|list| list.has_word(word));
     parts(name).into_iter().filter(is_telling).collect()
 }
 
 impl<'i> Toggles<'i> {
     pub fn of(code: &[Expr<'i>]) -> Self {
         let mut toggles = Self::default();
+        let [off, on] = ["switched_off", "switched_on"].map(known);
         for &expr in code.iter().filter(|it| it.is(Kind::List) || title(**it).is_some()) {
             let around = std::iter::once(expr).chain(expr.ancestors());
             let titles: Vec<&str> = around.filter_map(title).take(MOST_TITLES).collect();
-            let says = |words: &[&str], nearest: usize| {
+            let says = |list: &List, nearest: usize| {
                 let mut all = titles.iter().take(nearest).flat_map(|it| parts(it));
-                all.any(|word| words.contains(&&*word))
+                all.any(|word| list.has_word(&word))
             };
             let sign = |is_on| if is_on { 1 } else { -1 };
             if !expr.is(Kind::List) {
-                let is_negative = says(&NEGATIVE, subject_at(&titles).unwrap_or(0) + 2);
+                let is_negative = says(off, subject_at(&titles).unwrap_or(0) + 2);
                 let value = truth(expr).map_or(0, |is_true| sign(is_true != is_negative));
                 toggles.values.entry(titles).or_insert(value);
-            } else if says(&NEGATIVE, 2) || says(&POSITIVE, 2) {
-                let (items, sign) = (expr.all(Slot::Item), sign(!says(&NEGATIVE, 2)));
+            } else if says(off, 2) || says(on, 2) {
+                let (items, sign) = (expr.all(Slot::Item), sign(!says(off, 2)));
                 let names = items.map(|it| if it.is(Kind::Text) { it.text() } else { it.name() });
                 let list = toggles.lists.entry(titles).or_default();
                 list.extend(names.map(|name| (telling_words(name), sign)));

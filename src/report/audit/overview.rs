@@ -202,7 +202,7 @@ pub fn reasons(audit: &Audit) -> Option<String> {
 
 /// The tool, capability or path that a missing reason is for.
 pub fn subject(finding: &Finding) -> &str {
-    finding.id.split_once(':').map_or(&finding.id, |(_, subject)| subject)
+    finding.subject().unwrap_or(&finding.id)
 }
 
 pub fn figure(number: u64) -> String {

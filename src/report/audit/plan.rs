@@ -1,7 +1,7 @@
 //! A removal plan, as a list to work through.
 
 use crate::audit::removal::Plan;
-use crate::audit::removal::plan::Quote;
+use crate::audit::removal::plan::{Quote, Target};
 use crate::base::escape;
 use crate::base::number::counted;
 use crate::report::style::{BOLD, paint};
@@ -13,7 +13,8 @@ pub fn plan(plan: &Plan, shows_all: bool) -> String {
     if plan.tokens > 0 {
         savings += &format!(", and about {} on every request", counted(plan.tokens, "token"));
     }
-    let mut out = format!("Removing {} saves {savings}.\n", escape::terminal(&plan.target));
+    let mut out =
+        format!("Removing {} saves {savings}.\n", escape::terminal(&plan.target.to_string()));
     let quotes = |all: &[Quote]| -> Vec<String> {
         all.iter().map(|it| format!("{}:{}  {}", it.place.path, it.place.line, it.text)).collect()
     };
@@ -22,7 +23,7 @@ pub fn plan(plan: &Plan, shows_all: bool) -> String {
         .iter()
         .map(|it| format!("{}:{}-{}  {}", it.path, it.start, it.end, it.name));
     let blocks = plan.blocks.iter().map(|it| format!("{}:{}-{}", it.path, it.start, it.end));
-    let is_tool = plan.target.starts_with("tool:");
+    let is_tool = matches!(plan.target, Target::Tool(_));
     let sections = [
         ("Tools that go with it", if is_tool { Vec::new() } else { plan.tools.clone() }),
         ("Delete these files", plan.files.clone()),

@@ -77,8 +77,10 @@ impl<'a> Tree<'a> {
                 .for_each(|(&label, &lines)| root.add(folder, vec![label as u64, lines]));
         }
         for (&label, total) in measured.labels.iter().filter(|(l, _)| !whole && l.is_product()) {
-            total.homes.iter().for_each(|home| root.add(&home.path, vec![label as u64, home.code]));
-            let listed: u64 = total.homes.iter().map(|home| home.code).sum();
+            total.main_paths.iter().for_each(|main_path| {
+                root.add(&main_path.path, vec![label as u64, main_path.code])
+            });
+            let listed: u64 = total.main_paths.iter().map(|main_path| main_path.code).sum();
             root.add("", vec![label as u64, total.code.saturating_sub(listed)]);
         }
         Self { name, whole, root }
@@ -110,11 +112,11 @@ impl<'a> Node<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compare::{Place, scaffold_row};
+    use crate::compare::{LabelledFile, scaffold_row};
 
     #[test]
     fn files_that_are_not_listed_keep_their_lines_in_the_nearest_folder() {
-        let file = |(path, label, lines): (&str, Label, u64)| Place {
+        let file = |(path, label, lines): (&str, Label, u64)| LabelledFile {
             path: path.to_owned(),
             lines: BTreeMap::from([(label, lines)]),
             runs: BTreeMap::new(),

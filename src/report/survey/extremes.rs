@@ -28,10 +28,10 @@ fn name(survey: &Survey, end: &End) -> Cell {
 }
 
 /// A link to the folder or file with most of an end's lines.
-fn home(survey: &Survey, end: &End, subsystem: Label) -> Option<String> {
+fn main_path(survey: &Survey, end: &End, subsystem: Label) -> Option<String> {
     let harness = survey.harness(&end.name)?;
-    let homes = &harness.measured.as_ref()?.labels.get(&subsystem)?.homes;
-    links::to(harness, &homes.iter().max_by_key(|home| home.code)?.path, None)
+    let main_paths = &harness.measured.as_ref()?.labels.get(&subsystem)?.main_paths;
+    links::to(harness, &main_paths.iter().max_by_key(|main_path| main_path.code)?.path, None)
 }
 
 fn times(ends: &Ends) -> Cell {
@@ -58,7 +58,7 @@ pub fn subsystems(survey: &Survey) -> Sheet {
                 let measured = survey.harness(&end.name)?.measured.as_ref()?;
                 Some(Cell::count(end.lines).give_or_take(measured.margin(*subsystem)))
             };
-            let named = |end| name(survey, end).linked(home(survey, end, *subsystem));
+            let named = |end| name(survey, end).linked(main_path(survey, end, *subsystem));
             cells.push(Cell::or_none(end.as_ref().map(named)));
             cells.push(Cell::or_none(end.as_ref().and_then(size)));
         }
@@ -157,10 +157,13 @@ pub fn purchase(survey: &Survey, extremes: &Extremes) -> Option<Purchase> {
         let name = Cell::from(kind.id).linked(links::to_capability(harness, found));
         (name, format!("({}{theirs}) {}", counted(found.lines, "line"), kind.buys))
     });
-    let mut homes = Vec::from_iter(&measured.labels.get(&subsystem)?.homes);
-    homes.sort_by_key(|home| std::cmp::Reverse(home.code));
-    let folders = homes.into_iter().map(|home| {
-        (Cell::from(&home.path).linked(links::to(harness, &home.path, None)), grouped(home.code))
+    let mut main_paths = Vec::from_iter(&measured.labels.get(&subsystem)?.main_paths);
+    main_paths.sort_by_key(|main_path| std::cmp::Reverse(main_path.code));
+    let folders = main_paths.into_iter().map(|main_path| {
+        (
+            Cell::from(&main_path.path).linked(links::to(harness, &main_path.path, None)),
+            grouped(main_path.code),
+        )
     });
     let (title, extra) = (&harness.title, grouped(most.lines.saturating_sub(least.lines)));
     let mut summary = format!("{title} has {extra} more lines than {small}");
@@ -170,7 +173,7 @@ pub fn purchase(survey: &Survey, extremes: &Extremes) -> Option<Purchase> {
     }
     let readings = [least, most].into_iter().filter(|end| end.read).filter_map(|end| {
         let note = &survey.harness(&end.name)?.read.get(subsystem.name())?.note;
-        let name = name(survey, end).linked(home(survey, end, subsystem));
+        let name = name(survey, end).linked(main_path(survey, end, subsystem));
         Some((name, format!("({}) {note}", counted(end.lines, "line"))))
     });
     Some(Purchase {

@@ -22,10 +22,10 @@ first comment, and then its main definitions by label. Judge the file, and then 
 
 /// More never fit.
 const MOST_FILES: usize = 220;
-/// A file is listed from this multiple of the worth from which the tree names it.
-const FILE_WORTH: f32 = 5.0;
+/// A file is listed from this multiple of the priority from which the tree names it.
+const FILE_FACTOR: f32 = 5.0;
 /// A definition is named from this multiple, or if it is among the first few of its file.
-const DEFINITION_WORTH: f32 = 0.5;
+const DEFINITION_FACTOR: f32 = 0.5;
 const LEAST_DEFINITIONS: usize = 4;
 const MOST_DEFINITIONS: usize = 110;
 const DEFINITIONS_IN_BRIEF: usize = 16;
@@ -44,9 +44,9 @@ const LONGEST_COMMENT: usize = 100;
 
 pub struct Doubtful<'a> {
     path: &'a str,
-    worth: f32,
+    priority: f32,
     head: String,
-    /// The worthiest first.
+    /// By priority, highest first.
     definitions: Vec<Definition>,
     /// How many of them are worth naming, however much room there is.
     most: usize,
@@ -54,25 +54,25 @@ pub struct Doubtful<'a> {
 
 struct Definition {
     line: u32,
-    worth: f32,
+    priority: f32,
     label: Label,
     mention: String,
 }
 
-/// The worthiest first.
+/// By priority, highest first.
 pub fn doubtful<'a>(analysis: &'a Analysis<'_>, index: &Index<'_>) -> Vec<Doubtful<'a>> {
     let weighed = analysis.files.iter().enumerate().filter(|it| it.1.ruling.is_none());
-    let worth = |file| Stake::of(file).worth * (1.0 + LOOP_WEIGHT * share(file, Label::Loop));
-    let mut ranked = Vec::from_iter(weighed.map(|(at, file)| (worth(file), at)));
+    let priority = |file| Stake::of(file).priority * (1.0 + LOOP_WEIGHT * share(file, Label::Loop));
+    let mut ranked = Vec::from_iter(weighed.map(|(at, file)| (priority(file), at)));
     ranked.retain(|it| it.0 > 0.0);
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     ranked.truncate(MOST_FILES);
-    let describe = |(worth, at): (f32, usize)| {
+    let describe = |(priority, at): (f32, usize)| {
         let file = &analysis.files[at];
         let is_plain = share(file, Label::Interface) > 1.0 - SURE_INTERFACE;
         Doubtful {
             path: &file.path,
-            worth,
+            priority,
             head: head(analysis, index, at),
             definitions: definitions(file),
             most: if is_plain { LEAST_DEFINITIONS } else { MOST_DEFINITIONS },
@@ -85,9 +85,10 @@ pub fn questions<'a>(
     all: &'a [Doubtful<'_>],
     threshold: f32,
 ) -> impl Iterator<Item = Question> + 'a {
-    all.iter().take_while(move |it| it.worth >= FILE_WORTH * threshold).map(move |it| {
-        let worthy = it.definitions.partition_point(|it| it.worth >= DEFINITION_WORTH * threshold);
-        it.question(worthy.clamp(LEAST_DEFINITIONS, it.most))
+    all.iter().take_while(move |it| it.priority >= FILE_FACTOR * threshold).map(move |it| {
+        let over_threshold =
+            it.definitions.partition_point(|it| it.priority >= DEFINITION_FACTOR * threshold);
+        it.question(over_threshold.clamp(LEAST_DEFINITIONS, it.most))
     })
 }
 
@@ -155,7 +156,7 @@ fn definitions(file: &File) -> Vec<Definition> {
         let hidden = if verdict.is_settled() { 0.0 } else { hidden };
         let definition = Definition {
             line: unit.line,
-            worth: (unit.code as f32 + DEFINITION_LINES) * (stakes::worth(verdict) + hidden),
+            priority: (unit.code as f32 + DEFINITION_LINES) * (stakes::priority(verdict) + hidden),
             label: verdict.label,
             mention: format!(
                 "{name}{}{}",
@@ -166,7 +167,7 @@ fn definitions(file: &File) -> Vec<Definition> {
         (name, definition)
     });
     let mut all = Vec::from_iter(all);
-    all.sort_by(|a, b| b.1.worth.total_cmp(&a.1.worth));
+    all.sort_by(|a, b| b.1.priority.total_cmp(&a.1.priority));
     // A type and its `impl` blocks go by one name.
     let mut seen = BTreeSet::new();
     all.into_iter().filter_map(|(name, it)| seen.insert(name).then_some(it)).collect()

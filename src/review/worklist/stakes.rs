@@ -21,13 +21,13 @@ pub struct Stake {
     /// Lines that are expected to be wrong, by the estimate's own account.
     pub doubt: f32,
     /// The same with the unseen errors, weighted.
-    pub worth: f32,
+    pub priority: f32,
     /// Lines that an answer holds for.
     pub answered: u64,
 }
 
-/// What each line with this verdict adds to [`Stake::worth`].
-pub fn worth(verdict: &Verdict) -> f32 {
+/// What each line with this verdict adds to [`Stake::priority`].
+pub fn priority(verdict: &Verdict) -> f32 {
     let unseen = match verdict.probabilities {
         _ if verdict.is_settled() => 0.0,
         Some(_) => UNSEEN_ERROR,
@@ -47,7 +47,7 @@ impl Stake {
         for (unit, verdict) in file.units().filter(|it| it.1.label != Label::Test) {
             stake.lines[verdict.label as usize] += u64::from(unit.code);
             stake.doubt += unit.code as f32 * verdict.doubt();
-            stake.worth += unit.code as f32 * worth(verdict);
+            stake.priority += unit.code as f32 * priority(verdict);
             stake.answered += verdict.answer.map_or(0, |_| u64::from(unit.code));
         }
         stake
@@ -56,7 +56,7 @@ impl Stake {
     pub fn add(&mut self, other: &Self) {
         self.lines.iter_mut().zip(other.lines).for_each(|(sum, lines)| *sum += lines);
         self.doubt += other.doubt;
-        self.worth += other.worth;
+        self.priority += other.priority;
         self.answered += other.answered;
     }
 

@@ -12,8 +12,8 @@ pub const HEADING: &str = "1. The tree
 A row is a folder with all its lines, and then its files and small folders by their main label.
 Its other folders have rows of their own. `?` is unsure, `~` has several labels, `+N` counts those not named.";
 
-/// A folder gets a row from this multiple of the worth from which a file is named.
-const ROW_WORTH: f32 = 7.0;
+/// A folder gets a row from this multiple of the priority from which a file is named.
+const ROW_FACTOR: f32 = 7.0;
 /// A folder is uniform if nearly all of it has one label, and the estimate is sure of that.
 const UNIFORM_SHARE: f32 = 0.98;
 const UNIFORM_DOUBT: f32 = 0.03;
@@ -72,19 +72,21 @@ impl<'a> Node<'a> {
             && self.stake.mean_doubt() <= UNIFORM_DOUBT
     }
 
-    /// Its row and those below it, with the files that are worth `threshold`.
+    /// Its row and those below it, with the files whose priority reaches `threshold`.
     pub fn rows(&self, threshold: f32) -> String {
         let is_collapsed = self.is_uniform();
         let (below, mut here): (Vec<_>, Vec<_>) = self.children.iter().partition(|it| {
             // The names in a wrapper, such as `src/`, tell more than its own.
             let is_most = 10 * it.stake.code() > 7 * self.stake.code();
-            (is_most || !is_collapsed) && !it.is_file() && it.stake.worth >= ROW_WORTH * threshold
+            (is_most || !is_collapsed)
+                && !it.is_file()
+                && it.stake.priority >= ROW_FACTOR * threshold
         });
-        here.sort_by(|a, b| b.stake.worth.total_cmp(&a.stake.worth));
-        let worthy = here.partition_point(|it| it.stake.worth >= threshold);
+        here.sort_by(|a, b| b.stake.priority.total_cmp(&a.stake.priority));
+        let over_threshold = here.partition_point(|it| it.stake.priority >= threshold);
         let most = if is_collapsed { NAMES_OF_UNIFORM } else { usize::MAX };
         let least = if below.is_empty() { LEAST_NAMES } else { 0 };
-        let (named, unnamed) = here.split_at(worthy.clamp(least, most).min(here.len()));
+        let (named, unnamed) = here.split_at(over_threshold.clamp(least, most).min(here.len()));
 
         let lines = |label| {
             let own = here.iter().filter(|it| it.stake.main_label() == label);

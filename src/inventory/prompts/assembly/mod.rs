@@ -15,7 +15,8 @@ use crate::index::{Evaluator, Expr, Kind, Slot, Symbol, Term, Truth};
 
 /// Of a branch whose condition is not known: one such condition leaves a string in, and two do not.
 const LIKELY: f32 = 0.7;
-pub const SENT: f32 = 0.5;
+/// A string with at least this chance counts as sent to the model.
+pub const SENDING_THRESHOLD: f32 = 0.5;
 /// Below this chance nothing is followed.
 const NEGLIGIBLE: f32 = 0.1;
 /// For one prompt. The largest that were seen take a tenth of each.
@@ -73,7 +74,7 @@ impl<'i> Assembly<'i> {
     }
 
     pub fn sent(&self) -> impl Iterator<Item = Expr<'i>> {
-        self.strings.iter().filter(|it| it.1 >= SENT).map(|it| it.0)
+        self.strings.iter().filter(|it| it.1 >= SENDING_THRESHOLD).map(|it| it.0)
     }
 
     pub fn bytes(&self) -> usize {

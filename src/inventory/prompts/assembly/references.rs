@@ -3,7 +3,7 @@
 use super::{Walk, is_deferred};
 use crate::base::paths;
 use crate::index::{Builtin, Expr, Kind, Link, Slot, Symbol, Term};
-use crate::inventory::prompts::knowledge::known;
+use crate::inventory::knowledge::known;
 use crate::inventory::prompts::passage::{Passage, side_task};
 use crate::inventory::prompts::{files, literal};
 use crate::syntax::word_lists::Words;

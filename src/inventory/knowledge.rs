@@ -1,4 +1,4 @@
-//! The lists of `queries/prompts.toml`.
+//! The lists of `queries/prompts.toml` and `queries/conventions.toml`.
 
 use std::sync::LazyLock;
 
@@ -18,6 +18,7 @@ struct Entry {
     names: String,
     phrases: String,
     identifiers: String,
+    terms: String,
 }
 
 #[derive(Deserialize)]
@@ -28,20 +29,25 @@ pub struct List {
     search: Option<AhoCorasick>,
     /// As [`name_id`] gives them.
     pub identifiers: Vec<u32>,
+    pub terms: Vec<String>,
 }
 
 impl From<Entry> for List {
-    fn from(Entry { words, names, phrases, identifiers }: Entry) -> Self {
+    fn from(Entry { words, names, phrases, identifiers, terms }: Entry) -> Self {
         Self {
             words: words.split(' ').map(Vec::from).collect(),
             names: names.split(' ').map(letters).collect(),
             search: (!phrases.is_empty()).then(|| any_of(&phrases)),
             identifiers: identifiers.split(' ').map(name_id).collect(),
+            terms: terms.split_whitespace().map(str::to_owned).collect(),
         }
     }
 }
 
-const TABLE: &str = include_str!("../../../queries/prompts.toml");
+const TABLE: &str = concat!(
+    include_str!("../../queries/prompts.toml"),
+    include_str!("../../queries/conventions.toml")
+);
 
 pub fn known(list: &str) -> &'static List {
     static LISTS: LazyLock<FxHashMap<String, List>> =
@@ -75,6 +81,15 @@ impl List {
         self.names.contains(&letters(name))
     }
 
+    /// In any letter case.
+    pub fn has_term(&self, text: &str) -> bool {
+        self.terms.iter().any(|term| term.eq_ignore_ascii_case(text))
+    }
+
+    pub fn ends(&self, text: &str) -> bool {
+        self.terms.iter().any(|term| text.ends_with(term))
+    }
+
     pub fn phrases_in<'t>(&'t self, text: &'t str) -> impl Iterator<Item = aho_corasick::Match> {
         self.search.iter().flat_map(move |search| search.find_iter(text))
     }
@@ -99,6 +114,8 @@ mod tests {
                 is_identifier
                     || list.is_in(&words)
                     || list.has_name(example)
+                    || example.split(['/', '.', '(']).any(|part| list.has_term(part))
+                    || list.ends(example)
                     || list.count_in(example) > 0,
                 "{name}"
             );

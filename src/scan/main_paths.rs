@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::Home;
+use super::MainPath;
 use crate::analysis::File;
 use crate::base::label::Label;
 
-const MOST_HOMES: usize = 5;
+const MOST_PATHS: usize = 5;
 
 type ByLabel = [u64; Label::Vendored as usize + 1];
 
-pub fn find(files: &[File]) -> BTreeMap<Label, Vec<Home>> {
+pub fn find(files: &[File]) -> BTreeMap<Label, Vec<MainPath>> {
     let mut places: FxHashMap<&str, ByLabel> = FxHashMap::default();
     let mut whole = ByLabel::default();
     for file in files.iter().filter(|file| file.language.is_code()) {
@@ -28,8 +28,8 @@ pub fn find(files: &[File]) -> BTreeMap<Label, Vec<Home>> {
     Label::all().map(|label| (label, best(&places, label, whole[label as usize]))).collect()
 }
 
-fn best(places: &FxHashMap<&str, ByLabel>, label: Label, total: u64) -> Vec<Home> {
-    // Tests beside product code do not make a folder any less its home.
+fn best(places: &FxHashMap<&str, ByLabel>, label: Label, total: u64) -> Vec<MainPath> {
+    // Tests beside product code do not make a folder any less of a main path.
     let rivals = if label.is_product() { Label::product().count() } else { Label::all().count() };
     let fit = |lines: &ByLabel| {
         lines[label as usize] as f64 / (total + lines[..rivals].iter().sum::<u64>()) as f64
@@ -39,13 +39,13 @@ fn best(places: &FxHashMap<&str, ByLabel>, label: Label, total: u64) -> Vec<Home
         holding.map(|(&path, lines)| (fit(lines), path, lines[label as usize])).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.len().cmp(&a.1.len())).then(a.1.cmp(b.1)));
     let holds = |outer: &str, inner: &str| outer.ends_with('/') && inner.starts_with(outer);
-    let mut homes: Vec<Home> = Vec::new();
+    let mut main_paths: Vec<MainPath> = Vec::new();
     for (_, path, code) in ranked {
-        if homes.len() < MOST_HOMES
-            && !homes.iter().any(|home| holds(&home.path, path) || holds(path, &home.path))
+        if main_paths.len() < MOST_PATHS
+            && !main_paths.iter().any(|it| holds(&it.path, path) || holds(path, &it.path))
         {
-            homes.push(Home { path: path.to_owned(), code });
+            main_paths.push(MainPath { path: path.to_owned(), code });
         }
     }
-    homes
+    main_paths
 }
