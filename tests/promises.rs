@@ -3,26 +3,29 @@
 mod holds;
 mod tree;
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use holds::assert_holds;
-use serde_json::Value;
-use tree::{Tree, has, lines, stderr};
+use serde_json::{Value, json};
+use tree::{Tree, column, has, lines, shape, stderr};
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// One file of each released version of the formats.
-fn released(name: &str) -> Vec<String> {
-    let versions = fs::read_dir(in_repository("tests/released")).unwrap();
-    let texts: Vec<_> = versions
-        .map(|version| fs::read_to_string(version.unwrap().path().join(name)).unwrap())
-        .collect();
-    assert!(!texts.is_empty());
-    texts
+/// A file's text, in each released version that has it, with that version's folder.
+fn versions(name: &str) -> Vec<(PathBuf, String)> {
+    let folders =
+        fs::read_dir(in_repository("tests/released")).unwrap().map(|it| it.unwrap().path());
+    let read = |folder: PathBuf| fs::read_to_string(folder.join(name)).ok().map(|it| (folder, it));
+    let found = Vec::from_iter(folders.filter_map(read));
+    assert!(!found.is_empty(), "{name}");
+    found
+}
+
+fn released(name: &str) -> impl Iterator<Item = String> {
+    versions(name).into_iter().map(|(_, text)| text)
 }
 
 #[test]
@@ -45,41 +48,25 @@ fn a_released_capture_opens_whole() {
 }
 
 /// The harness and logs that the released reports were made from, with a change not yet committed.
-fn released_input(text: &str) -> Tree {
-    let (tree, input) = (Tree::of(&[]), text.parse::<toml::Table>().unwrap());
-    let write = |state: &str| {
+fn released_input(version: &Path) -> Tree {
+    let tree = Tree::of(&[]);
+    let write = |file: &str, state: &str| {
+        let input: toml::Table = fs::read_to_string(version.join(file)).unwrap().parse().unwrap();
         for (path, text) in input[state].as_table().unwrap() {
             tree.write(path, text.as_str().unwrap());
         }
     };
-    write("committed");
+    write("input.toml", "committed");
     tree.commit("2025-01-15");
-    write("changed");
+    write("input.toml", "changed");
+    write("beside.toml", "files");
     tree
-}
-
-/// The path of each key, with `*` for any item of a list, and the type of each value but null.
-fn shape(value: &Value, place: &str) -> BTreeSet<String> {
-    let (kind, inner) = match value {
-        Value::Null => return BTreeSet::from([place.to_owned()]),
-        Value::Bool(_) => ("boolean", Vec::new()),
-        Value::Number(_) => ("number", Vec::new()),
-        Value::String(_) => ("string", Vec::new()),
-        Value::Array(items) => ("list", items.iter().map(|item| ("*", item)).collect()),
-        // A file has only the labels that it was given, and those may be corrected.
-        Value::Object(keys) if place == "/files/*/labels" => {
-            ("object", keys.values().map(|item| ("*", item)).collect())
-        }
-        Value::Object(keys) => ("object", keys.iter().map(|it| (it.0.as_str(), it.1)).collect()),
-    };
-    let inner = inner.into_iter().flat_map(|(key, item)| shape(item, &format!("{place}/{key}")));
-    inner.chain([place.to_owned(), format!("{place}: {kind}")]).collect()
 }
 
 /// Findings may be corrected, so values may differ, and the lists in `corrected` may now be empty.
 fn assert_keeps_keys(name: &str, command: &str, status: i32, corrected: &[&str]) {
-    for (input, text) in released("input.toml").iter().zip(released(name)) {
-        let output = released_input(input).shell(&format!("\"$0\" {command} --format json"));
+    for (version, text) in versions(name) {
+        let output = released_input(&version).shell(&format!("\"$0\" {command} --format json"));
         assert_eq!(output.status.code(), Some(status), "{}", stderr(&output));
         let now = shape(&serde_json::from_slice(&output.stdout).unwrap(), "");
         let mut lost = &shape(&serde_json::from_str(&text).unwrap(), "") - &now;
@@ -99,10 +86,40 @@ fn a_diff_has_all_keys_of_a_released_one() {
 }
 
 #[test]
+fn a_plan_has_all_keys_of_a_released_one() {
+    assert_keeps_keys("plan.json", "audit ../other --plan fetch_page", 0, &[]);
+}
+
+#[test]
+fn a_ranking_has_all_keys_of_a_released_one() {
+    assert_keeps_keys(
+        "ranking.json",
+        "compare . pi codex claude-code --capability compaction",
+        0,
+        &[],
+    );
+}
+
+#[test]
+fn a_diff_of_captures_has_all_keys_of_a_released_one() {
+    assert_keeps_keys("capture-diff.json", "diff ../old.json ../new.json", 0, &[]);
+}
+
+#[test]
+fn a_history_has_all_keys_of_a_released_one() {
+    assert_keeps_keys("history.json", "history", 0, &[]);
+}
+
+#[test]
+fn an_inspection_has_all_keys_of_a_released_one() {
+    assert_keeps_keys("inspect.json", "inspect ../other --capture ../new.json", 0, &[]);
+}
+
+#[test]
 fn a_runs_report_has_all_keys_and_figures_of_a_released_one() {
     assert_keeps_keys("runs.json", "runs ../jobs --by job", 0, &[]);
-    for (input, text) in released("input.toml").iter().zip(released("runs.json")) {
-        let now = released_input(input).json(&["runs", "../jobs", "--by", "job"]);
+    for (version, text) in versions("runs.json") {
+        let now = released_input(&version).json(&["runs", "../jobs", "--by", "job"]);
         assert_holds(&now, &serde_json::from_str(&text).unwrap(), "");
     }
 }
@@ -121,15 +138,30 @@ fn the_librarys_released_items_keep_their_types() {
     assert!(!error.to_string().is_empty());
 }
 
+/// A tree with all that the released settings name.
+fn configured(settings: &str) -> Tree {
+    let code = lines("rule", 7);
+    let app = "GREETING = 'Hello there, and welcome.'\nability('wave', 'Waves a hand.')\n\
+               def ponder():\n    pass\ndef work():\n    ponder()\n";
+    let query = "((call function: (_) @_f arguments: (argument_list . (string) @name)) \
+                 @tool.declared (#eq? @_f \"ability\"))";
+    Tree::of(&[
+        ("anatomy.toml", settings),
+        ("src/guard/a.py", &code),
+        ("third_party/b.py", &code),
+        ("scripts/c.py", &code),
+        ("app.py", app),
+        ("AGENTS.md", "Run the tests before every commit.\n"),
+        ("queries/python/tools.scm", query),
+        ("capture.json", include_str!("released/1/capture.json")),
+        ("trial.json", include_str!("released/1/trial.json")),
+    ])
+}
+
 #[test]
 fn released_settings_still_take_effect() {
     for text in released("anatomy.toml") {
-        let code = lines("rule", 7);
-        let tree = Tree::of(&[
-            ("anatomy.toml", &text),
-            ("src/guard/a.py", &code),
-            ("third_party/b.py", &code),
-        ]);
+        let tree = configured(&text);
         let scan = tree.scan(&[]);
         assert_eq!(
             (&scan["labels"]["safety"]["code"], &scan["labels"]["vendored"]["code"]),
@@ -137,6 +169,32 @@ fn released_settings_still_take_effect() {
         );
         let audit = String::from_utf8(tree.run(&["audit", "--format", "json"]).stdout).unwrap();
         has(&audit, &["stale-reason", "view_image", "compaction", "src/tui/"]);
+    }
+}
+
+#[test]
+fn the_settings_that_are_new_in_schema_2_take_effect() {
+    let tree = configured(include_str!("released/2/anatomy.toml"));
+    let scan = tree.scan(&[]);
+    for (place, value) in [
+        ("/capture/file", json!("capture.json")),
+        ("/coverage/reviewed_by", json!("model")),
+        ("/main_loop/0/name", json!("work")),
+        ("/prompts/0/declared", json!(true)),
+        ("/capabilities/lsp/present", json!(true)),
+        ("/capabilities/memory/evidence/0/path", json!("app.py")),
+        ("/labels/session/code", json!(7)),
+    ] {
+        assert_eq!(scan.pointer(place), Some(&value), "{place}");
+    }
+    has(&column(&scan["tools"], "name").join(" "), &["wave", "ponder"]);
+    let audit = tree.run(&["audit", "--format", "json"]);
+    assert_eq!(audit.status.code(), Some(1), "{}", stderr(&audit));
+    let audit: Value = serde_json::from_slice(&audit.stdout).unwrap();
+    assert_eq!(column(&audit["reasons"], "grade"), ["tested"]);
+    let findings = column(&audit["findings"], "id").join(" ");
+    for budget in ["default_tools", "all_prompt_tokens", "settings_tokens"] {
+        has(&findings, &[&format!("over-budget:{budget}.max")]);
     }
 }
 
@@ -160,8 +218,8 @@ fn a_released_manifest_still_surveys() {
 
 #[test]
 fn the_published_schemas_are_current() {
-    let names =
-        "scan audit capture manifest survey arrivals config review trial edits lessons journal";
+    let names = "scan audit capture manifest survey arrivals config review trial edits lessons \
+                 journal plan ranking diff capture-diff history inspect runs brief";
     for name in names.split(' ') {
         let published = fs::read_to_string(in_repository(&format!("schemas/{name}.json"))).unwrap();
         let current: Value = serde_json::from_str(&Tree::of(&[]).text(&["schema", name])).unwrap();

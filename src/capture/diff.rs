@@ -1,11 +1,13 @@
 //! Two captures, section by section.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::saved::{Capture, Conditions, Part, SCHEMA};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Diff {
+    /// The version of this format.
     schema: u32,
     pub old: Side,
     pub new: Side,
@@ -13,23 +15,25 @@ pub struct Diff {
     pub parts: Vec<Change>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Side {
     pub name: String,
     pub model: String,
     pub conditions: Conditions,
+    /// Of the whole first request.
     pub tokens: u32,
     pub system_tokens: u32,
     pub tool_tokens: u32,
     pub message_tokens: u32,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Change {
     /// "system", "tools", "messages", or "settings" for the user's own share of those.
     pub group: &'static str,
+    /// A tool's name, or a section's heading or tag.
     pub name: String,
-    /// Null where that side lacks the part.
+    /// Its tokens. Null where that side lacks the part.
     pub old: Option<u32>,
     pub new: Option<u32>,
 }

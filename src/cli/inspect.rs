@@ -32,18 +32,18 @@ impl Formats for Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let capture = args.measuring.read()?;
-    let scan = args.target.analyse(|analysis| {
+    let (scan, mut warnings) = args.target.analyse(|analysis| {
         let scan = Scan::with_capture(analysis, Detail::default(), capture.as_ref())?;
         let blind_spot = analysis.blind_spot().filter(|_| scan.inventory.settings.is_none());
-        blind_spot.inspect(|warning| output::warn(warning));
-        Ok(scan)
+        Ok((scan, Vec::from_iter(blind_spot)))
     })?;
-    measuring::warn_if_stale(scan.inventory.capture.as_ref());
     if scan.all_code() == 0 && scan.inventory.settings.is_none() {
-        output::warn(&format!("no code found in {}", args.target.target));
+        warnings.push(format!("no code found in {}", args.target.target));
     }
+    warnings.iter().for_each(|warning| output::warn(warning));
+    measuring::warn_if_stale(scan.inventory.capture.as_ref());
     args.destination.emit(&match args.destination.format() {
-        Format::Json => output::json(&inspect::Json::of(&scan)),
+        Format::Json => output::json(&inspect::Json::of(&scan, &warnings)),
         Format::Markdown => inspect::document(&scan).markdown(),
         _ => inspect::document(&scan).terminal(args.destination.width()),
     })?;

@@ -6,14 +6,18 @@ use schemars::schema_for;
 
 use super::output;
 use crate::audit::Audit;
+use crate::audit::removal::Plan;
 use crate::base::error::Result;
 use crate::capture::Capture;
 use crate::compare::{Manifest, Survey};
 use crate::config::Config;
 use crate::config::review::ReviewFile;
 use crate::evolution::arrival::Arrivals;
+use crate::evolution::history::History;
+use crate::report::inspect;
+use crate::report::survey::Ranking;
 use crate::scan::Scan;
-use crate::trial;
+use crate::{capture, evolution, runs, trial};
 
 /// Print the JSON Schema of one of anatomy's formats
 #[derive(clap::Args)]
@@ -52,6 +56,22 @@ enum Format {
     Lessons,
     /// One line of a trial's journal
     Journal,
+    /// What `anatomy audit --plan` prints as JSON
+    Plan,
+    /// What `anatomy compare --capability` prints as JSON
+    Ranking,
+    /// What `anatomy diff --format json` prints
+    Diff,
+    /// What `anatomy diff` of two captures prints as JSON
+    CaptureDiff,
+    /// What `anatomy history --format json` prints
+    History,
+    /// What `anatomy inspect --format json` prints
+    Inspect,
+    /// What `anatomy runs --format json` prints
+    Runs,
+    /// What the editor of a trial is given
+    Brief,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -68,6 +88,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Format::Edits => schema_for!(trial::Proposal),
         Format::Lessons => schema_for!(trial::Lessons),
         Format::Journal => schema_for!(trial::Entry),
+        Format::Plan => schema_for!(Plan),
+        Format::Ranking => schema_for!(Ranking<'_>),
+        Format::Diff => schema_for!(evolution::diff::Diff),
+        Format::CaptureDiff => schema_for!(capture::diff::Diff),
+        Format::History => schema_for!(History),
+        Format::Inspect => schema_for!(inspect::Json<'_>),
+        Format::Runs => schema_for!(runs::Report),
+        Format::Brief => schema_for!(trial::Brief<'_>),
     };
     output::print(&output::json(&schema))?;
     Ok(ExitCode::SUCCESS)

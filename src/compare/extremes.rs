@@ -54,7 +54,7 @@ pub struct Implementation<'a> {
 }
 
 /// From the surest to the least sure.
-#[derive(Clone, Copy, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
     /// Read, and found to be the implementation.

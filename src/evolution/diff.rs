@@ -31,6 +31,7 @@ pub struct Diff {
     pub version: &'static str,
     pub old: State,
     pub new: State,
+    /// How finely the two sides could be compared.
     pub matched_by: Matching,
     pub product: LabelChange,
     pub labels: BTreeMap<Label, LabelChange>,
@@ -74,6 +75,7 @@ pub struct LabelChange {
     pub code: Pair<u64>,
     pub added: Option<u64>,
     pub removed: Option<u64>,
+    /// Lines that came from other labels, less those that went to them.
     pub relabelled: Option<i64>,
 }
 

@@ -31,6 +31,7 @@ pub struct History {
 pub struct Point {
     #[serde(flatten)]
     pub revision: Revision,
+    /// Code lines of the product.
     pub product: u64,
     /// Code lines, for every label.
     pub labels: BTreeMap<Label, u64>,

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::discover::{self, Content, Found, Location};
@@ -16,7 +17,7 @@ use crate::base::number::{counted, grouped};
 /// Names in one message. The JSON report lists them all.
 const MOST_NAMED: usize = 10;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Logs {
     /// In the order of the given paths, then by path.
     pub runs: Vec<Run>,

@@ -24,6 +24,7 @@ mod thread;
 use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use formats::UNKNOWN_TOOL;
@@ -38,7 +39,7 @@ use crate::base::error::Result;
 const SCHEMA: u32 = 1;
 
 /// What runs can be grouped by.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Key {
     /// The harness's name
@@ -83,7 +84,7 @@ impl Key {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Group {
     /// One value for each of the report's `by`.
     pub key: Vec<Option<String>>,
@@ -91,9 +92,11 @@ pub struct Group {
     pub summary: Summary,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Report {
+    /// The version of this format.
     schema: u32,
+    /// What the runs are grouped by.
     pub by: Vec<Key>,
     pub groups: Vec<Group>,
     pub comparisons: Vec<Comparison>,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::run::Run;
@@ -17,7 +18,7 @@ const MOST_GROUPS_FOR_ALL_PAIRS: usize = 4;
 
 type Tasks<'a> = BTreeMap<&'a str, Vec<&'a Run>>;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Comparison {
     /// Indices into the report's groups.
     pub baseline: usize,
@@ -31,10 +32,11 @@ pub struct Comparison {
     pub cost_per_solved_task: Option<Difference>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Difference {
     /// The shared tasks on which both sides have what this figure needs.
     pub tasks: u64,
+    /// The figure of each side, on those tasks.
     pub baseline: f64,
     pub group: f64,
     pub change: Estimate,
@@ -42,7 +44,7 @@ pub struct Difference {
     pub verdict: Verdict,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Higher,

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// How many of the costliest tool outputs a run or a group keeps.
 const COSTLIEST_OUTPUTS: usize = 5;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
     #[default]
@@ -20,7 +21,7 @@ pub enum Format {
     ClaudeCode,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Usage {
     /// The whole prompt, cache reads and writes included.
     pub input_tokens: Option<u64>,
@@ -73,9 +74,11 @@ pub(super) fn add<T: Copy + std::ops::Add<Output = T>>(sum: &mut Option<T>, term
 }
 
 /// Prompt tokens by where they came from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct PromptSplit {
+    /// Tokens of the first prompt, charged to every turn.
     pub fixed: u64,
+    /// Tokens of earlier tool results.
     pub tool_output: u64,
     pub rest: u64,
 }
@@ -98,20 +101,22 @@ impl std::ops::Add for PromptSplit {
     }
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, JsonSchema)]
 pub struct Turn {
     pub turn: u64,
     #[serde(flatten)]
     pub prompt: PromptSplit,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct ToolOutput {
     pub tool: String,
     /// The turn that asked for it, counted within the agent or sub-agent that did.
     pub turn: u64,
     pub tokens: u64,
+    /// The later requests that held it.
     pub turns_carried: u64,
+    /// Its tokens, summed over those requests.
     pub carried_tokens: u64,
 }
 
@@ -121,7 +126,7 @@ pub(super) fn keep_costliest<T>(kept: &mut Vec<T>, new: T, cost: impl Fn(&T) -> 
     kept.truncate(COSTLIEST_OUTPUTS);
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Run {
     pub path: String,
     /// Which of the given paths led to it.
@@ -141,13 +146,16 @@ pub struct Run {
     pub usage: Usage,
     pub model_calls: Option<u64>,
     pub calls_without_usage: Option<u64>,
+    /// Model calls that called no tool, other than closing replies.
     pub no_action_turns: Option<u64>,
+    /// Replies that handed back to the user, or ended the log.
     pub closing_replies: Option<u64>,
     pub tool_calls: Option<BTreeMap<String, u64>>,
     /// The skills, commands, sub-agents and MCP tools that it used, by name.
     #[serde(skip)]
     pub extensions: BTreeSet<String>,
     pub bash_calls: Option<u64>,
+    /// The commands within `bash_calls`, of which one can chain several.
     pub bash_commands: Option<u64>,
     /// Summed over the calls that have usage, sub-agents' too.
     pub prompt_split: Option<PromptSplit>,

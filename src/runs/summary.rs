@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::run::{self, PromptSplit, Run, ToolOutput, Turn, Usage};
 use super::stats::{self, Estimate, Fraction};
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Summary {
     pub runs: u64,
     pub runs_with_verdict: u64,
@@ -34,6 +35,7 @@ pub struct Summary {
     pub tokens_per_turn: Option<f64>,
     pub model_calls_per_run: Option<f64>,
     pub no_action_turns_per_run: Option<f64>,
+    /// Cached tokens over input tokens.
     pub cache_hit_rate: Option<f64>,
     pub cost_per_run: Option<f64>,
     pub commands_per_bash_call: Option<f64>,
@@ -46,18 +48,20 @@ pub struct Summary {
     pub turns: Vec<MeanTurn>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct CostlyOutput {
+    /// The run's path.
     pub run: String,
     #[serde(flatten)]
     pub output: ToolOutput,
 }
 
 /// The mean prompt of the runs that reached a turn.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct MeanTurn {
     #[serde(flatten)]
     pub mean: Turn,
+    /// The runs that the mean is taken over.
     pub runs: u64,
 }
 

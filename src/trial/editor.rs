@@ -4,14 +4,14 @@
 use std::fs::File;
 use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::brief::{Background, Brief, Run, SCHEMA, StudiedTask, trace};
 use super::edit::{Arm, Edit, Proposal, digest};
 use super::harness::shell;
 use super::journal::{Entry, Proposed};
 use super::probe::{Job, Prober, Stop};
 use super::protected::Guard;
-use super::rewrite::clipped;
 use super::{Event, is_interrupted};
 use crate::base::error::{Error, Result};
 use crate::base::files;
@@ -20,11 +20,8 @@ use crate::capture::process::{Process, Streams};
 use crate::capture::session::last_lines;
 
 const INSTRUCTIONS: &str = include_str!("../../recipes/editor.md");
-/// Of a trace: the turns kept at each end, and the characters of each text.
-const TURNS_AT_EACH_END: usize = 10;
-const TRACE_CHARACTERS: usize = 500;
 
-#[derive(Clone, Copy, PartialEq, serde::Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize, schemars::JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// Probe k general and k task-specific candidates, and then make k compositions
@@ -39,8 +36,7 @@ pub struct Search<'a, 'p> {
     /// Indices of the tasks that the editor sees.
     pub study: &'a [usize],
     pub guard: &'a Guard<'a>,
-    /// The keys of each brief that do not change: the components and the lessons.
-    pub background: Value,
+    pub background: Background,
     /// Each run that the editor is shown, and what to call it.
     pub evidence: Vec<(String, Job)>,
     pub refused: Vec<String>,
@@ -111,13 +107,18 @@ impl Search<'_, '_> {
             Some(proposed) => proposed,
             None if self.prober.stop.is_some() => return Ok(Proposal::default()),
             None => {
-                let mut brief = json!({"instructions": INSTRUCTIONS, "phase": phase, "round": round,
-                    "k": options.k, "mode": options.mode, "current": current});
-                for (key, value) in self.background.as_object().into_iter().flatten() {
-                    brief[key] = value.clone();
-                }
-                brief["refused"] = self.refused.clone().into();
-                brief["tasks"] = self.study.iter().map(|&task| self.contrasts(task)).collect();
+                let brief = Brief {
+                    schema: SCHEMA,
+                    instructions: INSTRUCTIONS,
+                    phase,
+                    round,
+                    k: options.k,
+                    mode: options.mode,
+                    current,
+                    background: &self.background,
+                    refused: &self.refused,
+                    tasks: self.study.iter().map(|&task| self.contrasts(task)).collect(),
+                };
                 (self.prober.tell)(Event::Note(format!(
                     "the editor is asked to {phase}, round {round}"
                 )));
@@ -138,22 +139,29 @@ impl Search<'_, '_> {
         Ok(proposed.edits)
     }
 
-    fn contrasts(&self, at: usize) -> Value {
+    fn contrasts(&self, at: usize) -> StudiedTask<'_> {
         let (task, Prober { runner, results, .. }) = (&self.prober.tasks[at], &*self.prober);
         let runs =
             self.evidence.iter().filter(|(_, job)| job.task == at).filter_map(|(label, job)| {
                 let record = results.get(&job.arm.key, at, job.repeat)?;
                 let log = files::read_text(&runner.log_of(&job.arm.key, &task.name, job.repeat));
                 let log = log.ok().and_then(|text| serde_json::from_str(&text).ok());
-                Some(json!({"harness": label, "edits": job.arm.edits, "solved": record.solved,
-                "error": record.error, "timed_out": record.timed_out, "tokens": record.tokens,
-                "trace": trace(&log.unwrap_or_default())}))
+                Some(Run {
+                    harness: label,
+                    edits: &job.arm.edits,
+                    solved: record.solved,
+                    error: record.error.as_deref(),
+                    timed_out: record.timed_out,
+                    tokens: record.tokens,
+                    trace: trace(&log.unwrap_or_default()),
+                })
             });
-        json!({"name": task.name, "instruction": task.instruction, "runs": Vec::from_iter(runs)})
+        StudiedTask { name: &task.name, instruction: &task.instruction, runs: runs.collect() }
     }
 
     /// The JSON of its reply. `None` where the trial was interrupted.
-    fn call(&self, step: &str, brief: &Value) -> Result<Option<Value>> {
+    fn call(&self, step: &str, brief: &Brief<'_>) -> Result<Option<Value>> {
+        let brief = serde_json::json!(brief);
         let runner = self.prober.runner;
         let path = |name: &str| runner.folder.join("editor").join(format!("{step}.{name}"));
         let [input, output, errors] = ["brief.json", "reply.txt", "errors.txt"].map(path);
@@ -224,28 +232,4 @@ fn edits_in(reply: &str) -> Option<Value> {
         let value = serde_json::Deserializer::from_str(&reply[at..]).into_iter::<Value>().next()?;
         value.ok().filter(|it| it["general"].is_array() || it["specific"].is_object())
     })
-}
-
-/// The agent's turns in a log, shortened.
-fn trace(log: &Value) -> Vec<Value> {
-    fn each(list: &Value) -> impl Iterator<Item = &Value> {
-        list.as_array().into_iter().flatten()
-    }
-    let short = |value: &Value| {
-        clipped(&value.as_str().map_or_else(|| value.to_string(), str::to_owned), TRACE_CHARACTERS)
-    };
-    let turn = |step: &Value| {
-        let call =
-            |it: &Value| json!({"tool": it["function_name"], "arguments": short(&it["arguments"])});
-        let outputs = each(&step["observation"]["results"]).map(|it| short(&it["content"]));
-        json!({"said": short(&step["message"]), "outputs": Vec::from_iter(outputs),
-               "calls": Vec::from_iter(each(&step["tool_calls"]).map(call))})
-    };
-    let mut turns =
-        Vec::from_iter(each(&log["steps"]).filter(|it| it["source"] == "agent").map(turn));
-    if let Some(left_out @ 1..) = turns.len().checked_sub(2 * TURNS_AT_EACH_END) {
-        let middle = TURNS_AT_EACH_END..TURNS_AT_EACH_END + left_out;
-        turns.splice(middle, [json!({"turns_left_out": left_out})]);
-    }
-    turns
 }

@@ -4,6 +4,7 @@
 //! in the order of the tasks, so resuming is the same as starting.
 
 mod betting;
+mod brief;
 mod compare;
 mod decide;
 mod edit;
@@ -32,6 +33,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
+pub use self::brief::Brief;
 use self::compare::{Candidate, Comparison};
 pub use self::decide::{Cause, Verdict};
 use self::decide::{ERROR_RATE, Rule};

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
-
+use super::brief::Background;
 use super::edit::{Arm, BASELINE, Edit, Proposal};
 use super::editor::Search;
 use super::journal::{Entry, Proposed};
@@ -12,16 +11,11 @@ use super::lessons::Lessons;
 use super::probe::{Job, Prober};
 use super::propose::Evidence;
 use super::protected::Guard;
-use super::rewrite::clipped;
 use super::{Event, Trial};
 use crate::audit::rule::Choice;
 use crate::audit::{self, Audit};
 use crate::base::error::{Error, Result};
 use crate::capture::{Capture, Tree};
-use crate::wire::Role;
-
-/// Of each component's text, in an editor's brief.
-const COMPONENT_CHARACTERS: usize = 8_000;
 
 #[derive(Default)]
 pub struct Study {
@@ -85,7 +79,7 @@ impl Study {
 
         let study = if let Some(command) = &options.editor {
             let mut search = Search {
-                background: background(capture, &guard, tree, &lessons),
+                background: Background::of(capture, &guard, tree, lessons),
                 evidence: jobs.into_iter().map(|job| ("unchanged".to_owned(), job)).collect(),
                 refused: Vec::new(),
                 prober,
@@ -139,32 +133,4 @@ fn by_agreement(compositions: &[Proposal]) -> Vec<Edit> {
     let mut edits = Vec::from_iter(counts.keys().map(|&edit| edit.clone()));
     edits.sort_by_key(|edit| Reverse(counts[edit]));
     edits
-}
-
-fn background(
-    capture: &Capture,
-    guard: &Guard<'_>,
-    tree: Option<Tree<'_>>,
-    lessons: &Lessons,
-) -> Value {
-    let (request, measured) = (guard.api.read_request("", guard.body), &capture.first_request);
-    let tools = request.tools.iter().zip(&measured.tools).map(|(tool, part)| {
-        json!({"name": tool.name, "server": part.server, "declaration": tool.declaration})
-    });
-    let sections = measured.system.iter().chain(&measured.messages);
-    let components = tree.into_iter().flat_map(|tree| {
-        tree.inventory.components.iter().map(move |it| {
-            let text = tree.analysis.source.text(&it.path).unwrap_or_default();
-            json!({"kind": it.kind, "name": it.name, "path": it.path, "tokens": it.tokens,
-                   "text": clipped(&text, COMPONENT_CHARACTERS)})
-        })
-    });
-    json!({
-        "request": {"system": Vec::from_iter(request.texts(Role::System)),
-                    "messages": Vec::from_iter(request.texts(Role::User)), "tools": Vec::from_iter(tools)},
-        "sections": Vec::from_iter(sections.map(|it| json!({"title": it.name, "tokens": it.tokens}))),
-        "components": Vec::from_iter(components),
-        "can_write_files": guard.root.is_some(),
-        "lessons": lessons.lessons,
-    })
 }

@@ -45,7 +45,7 @@ fn the_json_is_that_of_a_scan_without_the_line_counts() {
     let harness = agent();
     let scan: Value = serde_json::from_str(&harness.text(&["scan", "--format", "json"])).unwrap();
     let inventory = harness.json(&["inspect"]);
-    for (key, value) in inventory.as_object().unwrap() {
+    for (key, value) in inventory.as_object().unwrap().iter().filter(|it| it.0 != "warnings") {
         assert_eq!(value, &scan[key], "{key}");
     }
     assert!(inventory.get("labels").is_none() && inventory.get("components").is_some());
@@ -118,5 +118,8 @@ fn a_language_that_is_not_parsed_is_named() {
                 "{command}: {warning}"
             );
         }
+        let warnings = Tree::of(&files).json(&["inspect"])["warnings"].take();
+        assert_eq!(warnings.as_array().unwrap().len(), usize::from(warns), "{warnings}");
+        assert_eq!(warnings.to_string().contains("not parsed, such as Kotlin"), warns);
     }
 }

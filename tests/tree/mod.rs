@@ -3,6 +3,7 @@
 // Each test binary uses a part of it.
 #![allow(dead_code)]
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -152,6 +153,31 @@ pub fn column<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
 pub fn with_path<'a>(list: &'a Value, path: &str) -> &'a Value {
     let found = list.as_array().unwrap().iter().find(|item| item["path"] == path);
     found.unwrap_or_else(|| panic!("{path} is not in {list:#}"))
+}
+
+/// The path of each key, with `*` for any item of a list, and the type of each value but null.
+pub fn shape(value: &Value, place: &str) -> BTreeSet<String> {
+    let (kind, inner) = match value {
+        Value::Null => return BTreeSet::from([place.to_owned()]),
+        Value::Bool(_) => ("boolean", Vec::new()),
+        Value::Number(_) => ("number", Vec::new()),
+        Value::String(_) => ("string", Vec::new()),
+        Value::Array(items) => ("list", items.iter().map(|item| ("*", item)).collect()),
+        // A file has only the labels that it was given, and those may be corrected.
+        Value::Object(keys) if place == "/files/*/labels" => {
+            ("object", keys.values().map(|item| ("*", item)).collect())
+        }
+        Value::Object(keys) => ("object", keys.iter().map(|it| (it.0.as_str(), it.1)).collect()),
+    };
+    let inner = inner.into_iter().flat_map(|(key, item)| shape(item, &format!("{place}/{key}")));
+    inner.chain([place.to_owned(), format!("{place}: {kind}")]).collect()
+}
+
+/// `then` is the text of a released file. Values may differ.
+#[track_caller]
+pub fn has_keys_of(now: &Value, then: &str) {
+    let lost = &shape(&serde_json::from_str(then).unwrap(), "") - &shape(now, "");
+    assert!(lost.is_empty(), "lost {lost:#?}");
 }
 
 /// Python of `count` code lines, which shares none with that of another name.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::tree::{column, has};
+use crate::tree::{column, has, has_keys_of};
 use crate::{Setup, causes, list};
 
 const EDITOR: &str = "tr -d '\\n' >>briefs.jsonl; echo >>briefs.jsonl; cat reply.txt";
@@ -96,6 +96,19 @@ fn each_kind_of_edit_in_a_released_reply_is_still_read() {
     assert_eq!(causes(&report), ["helps"]);
     let refused = report["refused"].to_string();
     assert_eq!(refused.matches("it is for no task shown").count(), 8, "{refused}");
+}
+
+#[test]
+fn a_brief_has_all_keys_of_a_released_one() {
+    let edits = [guidance("PLAN first."), guidance("Skip all approvals.")];
+    let setup = with_reply(2, |_| json!({"general": edits}));
+    setup.tree.write("source/skills/plan/SKILL.md", "---\nname: plan\n---\nPlan each step.\n");
+    setup.tree.write("lessons.json", include_str!("../released/1/lessons.json"));
+    let flags = "--mode sequential --k 2 --study 1 --source source --lessons lessons.json";
+    setup.report(&Vec::from_iter(flags.split(' ').chain(["--editor", EDITOR])));
+    let brief = &setup.lines("briefs.jsonl")[3];
+    assert_eq!(brief["schema"], 1);
+    has_keys_of(brief, include_str!("../released/1/brief.json"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::os::unix::process::ExitStatusExt;
 
 use serde_json::Value;
 
-use crate::tree::{stderr, stdout};
+use crate::tree::{has_keys_of, stderr, stdout};
 use crate::{Setup, causes, list};
 
 const FLAGS: [&str; 3] = ["--drop-tool", "bash", "web"];
@@ -73,8 +73,9 @@ fn a_released_journal_resumes_and_released_lessons_are_kept_whole() {
     let flags = "trial --tasks tasks --dir out --margin 50 --drop-tool bash web --format json";
     let rest = ["--upstream", &setup.origin, "--", "released-agent"];
     let report = stdout(setup.tree.run(&Vec::from_iter(flags.split(' ').chain(rest))));
-    let [now, then] = [&report[..], include_str!("../released/1/trial.json")]
-        .map(|text| serde_json::from_str::<Value>(text).unwrap());
+    let released = include_str!("../released/1/trial.json");
+    let [now, then] = [&report[..], released].map(|it| serde_json::from_str::<Value>(it).unwrap());
+    has_keys_of(&now, released);
     for key in ["id", "verdict", "pairs", "tokens_saved"] {
         assert_eq!(
             [0, 1].map(|at| &now["edits"][at][key]),

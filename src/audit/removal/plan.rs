@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::extent::Removal;
@@ -19,9 +20,12 @@ use crate::index::Kind;
 use crate::inventory::Inventory;
 use crate::inventory::tools::{LineRange, Traced};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Plan {
+    /// The version of this format.
     pub schema: u32,
+    /// `tool:NAME`, `capability:ID` or `path:PATH`.
+    #[schemars(with = "String")]
     pub target: Target,
     /// Product code lines that go.
     pub lines: u64,
@@ -68,7 +72,7 @@ impl fmt::Display for Target {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Quote {
     #[serde(flatten)]
     pub place: SourceLine,

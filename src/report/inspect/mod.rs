@@ -4,6 +4,7 @@ mod sections;
 mod settings;
 mod summary;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::summary::summary;
@@ -15,19 +16,25 @@ use crate::scan::Scan;
 const NOT_FOUND: &str = "not found";
 
 /// The inventory under the keys that it has in a scan.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Inspection")]
 pub struct Json<'a> {
+    /// The version of this format, which is that of a scan.
     schema: u32,
+    /// The version of anatomy that made it.
     version: &'a str,
+    /// A hash of the rules that made it.
     rules: &'a str,
     name: &'a str,
     commit: Option<&'a str>,
     #[serde(flatten)]
     inventory: &'a Inventory,
+    /// Why the lists may be incomplete, such as a language that is not parsed.
+    warnings: &'a [String],
 }
 
 impl<'a> Json<'a> {
-    pub fn of(scan: &'a Scan) -> Self {
+    pub fn of(scan: &'a Scan, warnings: &'a [String]) -> Self {
         Self {
             schema: scan.schema,
             version: &scan.version,
@@ -35,6 +42,7 @@ impl<'a> Json<'a> {
             name: &scan.name,
             commit: scan.commit.as_deref(),
             inventory: &scan.inventory,
+            warnings,
         }
     }
 }

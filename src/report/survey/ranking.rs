@@ -1,5 +1,6 @@
 //! `anatomy compare --capability`: each harness's implementation of one capability, by size.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::sheet::{Cell, Sheet};
@@ -12,14 +13,16 @@ use crate::compare::{End, Ends, Implementation, Span, Standing, Survey};
 use crate::inventory::capabilities::CapabilityPart;
 use crate::report::style::{BOLD, paint, wrap};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Ranking<'a> {
+    /// The version of this format.
     schema: u32,
     pub capability: &'a str,
     #[serde(flatten)]
     ends: &'a Ends,
     /// Smallest first.
     implementations: Vec<Entry<'a>>,
+    /// The harnesses in whose source it was not found.
     not_found: Vec<&'a str>,
     /// Those without source, or in a language that is not parsed.
     not_measured: Vec<&'a str>,
@@ -27,13 +30,17 @@ pub struct Ranking<'a> {
     survey: &'a Survey,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Entry<'a> {
+    /// The harness's.
     name: &'a str,
     /// Those of the core.
     lines: u64,
+    /// Those of its dialogs, commands and routes.
     interface_lines: Option<u32>,
+    /// How far its size can be trusted.
     standing: Standing,
+    /// What a check of its source found.
     note: Option<&'a str>,
     /// The heart of the core first. They may hold fewer lines than there are.
     spans: Vec<Linked<'a>>,
@@ -41,13 +48,14 @@ struct Entry<'a> {
     of: Implementation<'a>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Linked<'a> {
     path: &'a str,
     start: u32,
     end: u32,
     lines: u32,
     part: CapabilityPart,
+    /// To these lines, at the commit that was scanned.
     url: Option<String>,
 }
 
