@@ -19,15 +19,27 @@ const CRATES: [&str; 10] = [
     "postcard",
 ];
 
+/// What goes into one file's facts, into a scan on top of that, and into an audit on top of both.
+const READING: [&str; 2] = ["src/base", "src/syntax"];
+const JUDGING: [&str; 9] = [
+    "src/analysis.rs",
+    "src/classify",
+    "src/config",
+    "src/index",
+    "src/inventory",
+    "src/scan",
+    "src/settings",
+    "queries",
+    "model",
+];
+const AUDITING: [&str; 2] = ["src/graph", "src/audit"];
+
 fn main() {
     let query_folders = listed(Path::new("queries")).into_iter().filter(|path| path.is_dir());
-    let reading = ["src/syntax", "src/base/files.rs", "src/base/limits.rs", "src/base/tokens.rs"];
-    let reading: Vec<_> = reading.map(PathBuf::from).into_iter().chain(query_folders).collect();
-    let judging = ["src/index", "src/classify", "src/inventory", "src/scan", "queries", "model"];
-    // What goes into one file's cached facts, and what goes into a whole scan on top of that.
+    let reading: Vec<_> = READING.map(PathBuf::from).into_iter().chain(query_folders).collect();
     fingerprint("EXTRACTION_HASH", &reading);
-    fingerprint("RULES_HASH", &[&reading[..], &judging.map(PathBuf::from)].concat());
-    fingerprint("AUDIT_HASH", &["src/graph", "src/audit", "src/config"].map(PathBuf::from));
+    fingerprint("RULES_HASH", &[&reading[..], &JUDGING.map(PathBuf::from)].concat());
+    fingerprint("AUDIT_HASH", &AUDITING.map(PathBuf::from));
     for read in ["templates", "corpus-manifests", "Cargo.lock"] {
         if Path::new(read).exists() {
             println!("cargo::rerun-if-changed={read}");

@@ -290,3 +290,30 @@ impl Analysis<'_> {
         self.analyser.cache.get_or_put(key, || crate::base::tokens::count(text))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::code::Code;
+
+    #[test]
+    fn only_what_may_be_needed_is_extracted_and_lowered() {
+        let folder = tempfile::tempdir().unwrap();
+        let tools = "fn run(tool: Tool) {\n    log!(\"{tool}\", tool.name);\n    tool.call()\n}\n";
+        for (path, text) in [("a.rs", "fn run() {}\n"), ("b.rs", tools), ("c_test.rs", tools)] {
+            std::fs::write(folder.path().join(path), text).unwrap();
+        }
+        let analyser = Analyser::new(Cache::default());
+        let source = Source::folder(folder.path()).unwrap();
+        let files = analyser.analyse(source, &|_, _| {}).unwrap().files;
+        assert_eq!(Vec::from_iter(files.iter().map(|it| it.facts.units.len())), [2, 2, 1]);
+
+        let bytes = |code: Code| postcard::to_stdvec(&code).unwrap();
+        let lowered = files.iter().map(|it| analyser.cache.get(&index::code_key(&it.key)));
+        let parsed_again = syntax::lower(tools, files[1].language, &files[1].facts);
+        assert_eq!(
+            Vec::from_iter(lowered.map(|it| it.map(bytes))),
+            [None, Some(bytes(parsed_again)), None]
+        );
+    }
+}

@@ -57,7 +57,7 @@ jobs:
           target: ${{ matrix.target }}
           manylinux: ${{ matrix.manylinux || 'auto' }}
           rust-toolchain: stable
-          args: --release --strip --out dist
+          args: --profile dist --strip --out dist
       - name: Scan, capture and audit with the wheel's program
         run: |
           python -m zipfile --extract dist/*.whl unpacked

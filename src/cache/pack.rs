@@ -80,7 +80,8 @@ type Contents = memmap2::Mmap;
 type Contents = Vec<u8>;
 
 fn load(path: &Path) -> io::Result<Contents> {
-    // SAFETY: a pack is only ever replaced or removed, and neither changes the mapped file.
+    // SAFETY: we only replace or remove a pack, and neither changes the mapped file. Other programs
+    // must not write into one during a run, as docs/scan.md says.
     #[cfg(unix)]
     return unsafe { memmap2::Mmap::map(&fs::File::open(path)?) };
     #[cfg(not(unix))]

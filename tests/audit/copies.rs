@@ -109,3 +109,21 @@ fn a_new_rule_is_reported_at_once_and_fails_only_on_request() {
         assert_eq!(harness.status(&["--fail-on", fail_on]), status, "{head} {fail_on}");
     }
 }
+
+#[test]
+fn a_change_of_labels_alone_is_not_hidden_by_the_cache() {
+    let harness = Harness::new();
+    let file =
+        ["a", "b", "c", "d", "e", "f"].map(|it| function(&format!("draw_{it}"), it)).concat();
+    harness.add_module("ui/a.py", &file).add_module("ui/b.py", &(file + "WIDTH = 1\n"));
+    for (label, rule) in [("llm", "near-duplicate"), ("support", "copied-block")] {
+        harness.write(
+            "../review.toml",
+            format!("[[review.labels]]\nlabel = '{label}'\npaths = ['ui/']"),
+        );
+        let only = ["--only", "copied-block,near-duplicate", "--review", "../review.toml"];
+        let output = harness.run(&[&["audit", "--format", "json"], &only[..]].concat());
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(report["findings"][0]["rule"], rule);
+    }
+}

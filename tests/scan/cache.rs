@@ -46,6 +46,44 @@ fn an_edit_that_keeps_size_and_time_is_seen() {
     warm_equals_cold(&tree, &[]);
 }
 
+/// Only after this long is a file known by its stamp, without being read.
+fn let_files_settle() {
+    std::thread::sleep(std::time::Duration::from_secs(4));
+}
+
+#[test]
+fn files_that_are_known_by_their_stamps_are_still_seen_to_change() {
+    let tree = Tree::of(&[
+        ("a.py", "x = 1\ny = 2\n"),
+        ("b.py", "x = 1\n# = 2\n"),
+        ("c.py", "# = 1\n# = 2\n"),
+    ]);
+    let path = |name| tree.root.join(name);
+    let_files_settle();
+    tree.scan(&[]);
+    let modified = fs::metadata(path("a.py")).unwrap().modified().unwrap();
+    tree.write("a.py", "# = 1\ny = 2\n");
+    fs::File::options().write(true).open(path("a.py")).unwrap().set_modified(modified).unwrap();
+    for (from, to) in [("b.py", "d.py"), ("c.py", "b.py"), ("d.py", "c.py")] {
+        fs::rename(path(from), path(to)).unwrap();
+    }
+    // Scanned at once, they would be read for being new.
+    let_files_settle();
+    let scan = tree.scan(&[]);
+    assert_eq!(["a.py", "b.py", "c.py"].map(|it| counts(&scan, it)[0]), [1, 0, 1]);
+    warm_equals_cold(&tree, &[]);
+}
+
+#[test]
+fn a_work_tree_reuses_what_a_revision_has_parsed() {
+    let tree = Tree::committed(&[("a.py", &lines("a", 3_000))]);
+    tree.scan(&["--rev", "HEAD"]);
+    let (path, large) = (pack(&tree), fs::read(pack(&tree)).unwrap());
+    warm_equals_cold(&tree, &[]);
+    // Facts of that size would have been merged into it.
+    assert!(fs::read(path).unwrap() == large);
+}
+
 #[test]
 fn the_same_bytes_in_another_language_or_place_are_not_confused() {
     let text = "# a\nx = 1\n";
@@ -95,7 +133,8 @@ fn a_corrupt_cache_is_rebuilt() {
         fs::write(pack(&tree), damaged).unwrap();
         assert_eq!(tree.text(&SCAN), expected);
         let rebuilt = fs::read(pack(&tree)).unwrap();
-        assert!(rebuilt != damaged && rebuilt.len() == whole.len());
+        // It also gains the stamps of files that have settled meanwhile.
+        assert!(rebuilt != damaged && rebuilt.len() >= whole.len());
     }
 }
 

@@ -26,17 +26,19 @@ type Lines = (usize, u32, u32);
 /// `live` has had the dead code taken out.
 pub fn find(analysis: &Analysis<'_>, live: &Ledger<'_>) -> Vec<Finding> {
     let files = &analysis.files;
-    let mut tree = analysis.config.text.clone().into_bytes();
-    for (at, file) in files.iter().enumerate() {
-        tree.extend([file.path.as_bytes(), &file.key, &live.left(at).to_le_bytes()].concat());
-    }
-    let (wholes, blocks) =
-        analysis.remember("copies", &[env!("AUDIT_HASH").as_bytes(), &tree], || {
-            let each = (0..files.len()).into_par_iter();
-            let runs: Vec<Run> = each.flat_map_iter(|at| runs(analysis, live, at)).collect();
-            let mut repeats = matching::find(&runs);
-            (whole_files::take(files, &runs, &mut repeats), families(&runs, repeats))
-        });
+    let left = Vec::from_iter((0..files.len()).flat_map(|at| live.left(at).to_le_bytes()));
+    let inputs = [
+        env!("AUDIT_HASH").as_bytes(),
+        analysis.tree_key(),
+        analysis.config.text.as_bytes(),
+        &left,
+    ];
+    let (wholes, blocks) = analysis.remember("copies", &inputs, || {
+        let each = (0..files.len()).into_par_iter();
+        let runs: Vec<Run> = each.flat_map_iter(|at| runs(analysis, live, at)).collect();
+        let mut repeats = matching::find(&runs);
+        (whole_files::take(files, &runs, &mut repeats), families(&runs, repeats))
+    });
     let mut findings: Vec<Finding> =
         wholes.iter().map(|family| whole_files::finding(files, family)).collect();
     let mut taken = FxHashMap::<String, u32>::default();
