@@ -13,3 +13,17 @@ pub fn deserialize<'de, T: Pod, D: Deserializer<'de>>(from: D) -> Result<Vec<T>,
     let bytes = <&[u8]>::deserialize(from)?;
     Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
 }
+
+/// The same for one value.
+pub mod one {
+    use super::*;
+
+    pub fn serialize<T: Pod, S: Serializer>(value: &T, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_bytes(bytemuck::bytes_of(value))
+    }
+
+    pub fn deserialize<'de, T: Pod, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
+        bytemuck::try_pod_read_unaligned(<&[u8]>::deserialize(from)?)
+            .map_err(serde::de::Error::custom)
+    }
+}

@@ -134,7 +134,7 @@ pub fn is_weighed(file: &File, unit: &Unit) -> bool {
 
 /// A definition's own score, by the group of zones that its features come from.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Own(pub [Scores; Group::ALL.len()]);
+pub struct Own(#[serde(with = "crate::base::packed::one")] pub [Scores; Group::ALL.len()]);
 
 impl Own {
     pub fn total(&self) -> Scores {

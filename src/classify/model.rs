@@ -61,7 +61,7 @@ impl Model {
         let labels: FxHashMap<&str, Label> =
             weighed_labels().map(|label| (label.name(), label)).collect();
         for line in text.lines().filter(|line| !line.starts_with('#')) {
-            let mut cells = line.split(' ');
+            let mut cells = line.split_ascii_whitespace();
             let (head, word) = (cells.next()?, cells.next()?);
             if head == "say" {
                 let group = Group::ALL.into_iter().find(|group| group.name() == word)?;
@@ -71,8 +71,9 @@ impl Model {
             }
             let mut weights = Scores::default();
             for cell in cells {
-                let (label, weight) = cell.split_once(':')?;
-                weights[*labels.get(label)?] = weight.parse().ok()?;
+                let (label, weight) =
+                    cell.split_at_checked(cell.bytes().position(|it| it == b':')?)?;
+                weights[*labels.get(label)?] = weight[1..].parse().ok()?;
             }
             let zone = Zone::ALL.into_iter().find(|zone| zone.name() == head);
             if zone.is_some() || head == ANYWHERE {

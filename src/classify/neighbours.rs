@@ -79,6 +79,8 @@ pub struct Neighbourhood<'a> {
 #[derive(Clone, Copy, Default)]
 struct UnitSums {
     own: Scores,
+    /// `own`, scaled to add up to 1.
+    normalised: Scores,
     users: Scores,
     used: Scores,
 }
@@ -101,7 +103,8 @@ impl<'a> Neighbourhood<'a> {
                     score.total().probabilities().scaled((unit.code as f32).sqrt())
                 })
             });
-            own.map(|own| UnitSums { own, ..UnitSums::default() }).collect::<Vec<_>>()
+            own.map(|own| UnitSums { own, normalised: normalised(own), ..UnitSums::default() })
+                .collect::<Vec<_>>()
         };
         let mut all = Self {
             files,
@@ -160,8 +163,8 @@ impl<'a> Neighbourhood<'a> {
         let links: Vec<_> = (0..self.files.len()).into_par_iter().map(links_from).collect();
         // In order, since a sum of floats depends on it.
         for ((at, index), (other, target), share) in links.into_iter().flatten() {
-            let user = normalised(self.units[at][index].own);
-            let used = normalised(self.units[other][target].own);
+            let user = self.units[at][index].normalised;
+            let used = self.units[other][target].normalised;
             self.units[other][target].users.add(&user, share);
             self.units[at][index].used.add(&used, share);
             if other != at {
@@ -197,7 +200,7 @@ impl<'a> Neighbourhood<'a> {
             for other in (index.saturating_sub(2).max(1)..units.len().min(index + 3))
                 .filter(|&other| other != index)
             {
-                adjacent.add(&normalised(units[other].own), 1.0 / other.abs_diff(index) as f32);
+                adjacent.add(&units[other].normalised, 1.0 / other.abs_diff(index) as f32);
             }
             let unit = &units[index];
             let own = [without(sums.total, &unit.own), adjacent, unit.users, unit.used].map(shares);

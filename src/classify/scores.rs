@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use serde::{Deserialize, Serialize};
+use bytemuck::{Pod, Zeroable};
 
 use crate::base::label::Label;
 
@@ -14,7 +14,8 @@ pub fn weighed_labels() -> impl Iterator<Item = Label> {
 pub const WEIGHED: usize = Label::Dev as usize + 1;
 
 /// Padded to a multiple of four, so that the compiler can use vector instructions.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Scores(pub [f32; WEIGHED.next_multiple_of(4)]);
 
 impl Scores {

@@ -17,6 +17,7 @@ pub struct Vocabulary {
     pub heads: Vec<(Option<Zone>, String)>,
     /// The rows of each topic, by zone. Topic 0 is none.
     topics: Vec<[u32; ZONES]>,
+    topic_names: Vec<&'static str>,
     topic_words: FxHashMap<u32, &'static str>,
 }
 
@@ -42,6 +43,7 @@ impl Default for Vocabulary {
             weights: vec![Scores::default()],
             heads: vec![(None, String::new())],
             topics: vec![[0; ZONES]; topics::all().count() + 1],
+            topic_names: topics::all().map(|(name, _)| name).collect(),
             topic_words,
         }
     }
@@ -52,7 +54,8 @@ impl Vocabulary {
         let row = self.weights.len() as u32;
         self.weights.push(weights);
         self.heads.push((zone, word.to_owned()));
-        let topic = word.starts_with('[').then(|| topics::all().position(|topic| topic.0 == word));
+        let topic =
+            word.starts_with('[').then(|| self.topic_names.iter().position(|&it| it == word));
         if let (Some(Some(topic)), Some(zone)) = (topic, zone) {
             self.topics[topic + 1][zone as usize] = row;
         } else {

@@ -12,21 +12,21 @@ pub struct Groups<K> {
     symbols: Vec<Symbol>,
 }
 
-impl<K: Hash + Eq> Groups<K> {
-    /// Each group keeps the order of `pairs`, which are gone through twice.
-    pub fn of(pairs: impl Iterator<Item = (K, Symbol)> + Clone) -> Self {
+impl<K: Copy + Hash + Eq> Groups<K> {
+    /// Each group keeps the order of `pairs`.
+    pub fn of(pairs: &[(K, Symbol)]) -> Self {
         let mut ranges = FxHashMap::<K, Range<u32>>::default();
-        pairs.clone().for_each(|(key, _)| ranges.entry(key).or_default().end += 1);
+        pairs.iter().for_each(|&(key, _)| ranges.entry(key).or_default().end += 1);
         let mut total = 0;
         for range in ranges.values_mut() {
             (*range, total) = (total..total, total + range.end);
         }
         let mut symbols = vec![Symbol::of_file(0); total as usize];
-        pairs.for_each(|(key, symbol)| {
+        for &(key, symbol) in pairs {
             let range = ranges.get_mut(&key).expect("it was counted");
             symbols[range.end as usize] = symbol;
             range.end += 1;
-        });
+        }
         Self { ranges, symbols }
     }
 

@@ -36,6 +36,8 @@ pub struct Binding {
 pub struct Imports {
     /// Sorted by alias.
     bindings: Vec<Binding>,
+    /// Those of `bindings`, side by side, which is quicker to search.
+    aliases: Vec<u32>,
     exports: FxHashMap<u32, u32>,
 }
 
@@ -67,6 +69,7 @@ impl<'a> Index<'a> {
                 }
             }
             imports.bindings.sort_by_key(|binding| binding.alias);
+            imports.aliases = imports.bindings.iter().map(|binding| binding.alias).collect();
             let exports = parsed.facts.outline.exports.iter();
             imports.exports =
                 exports.map(|(public, local)| (name_id(public), name_id(local))).collect();
@@ -83,9 +86,9 @@ impl<'a> Index<'a> {
 
     /// The imports that give a file this name.
     pub fn bindings(&self, file: usize, alias: u32) -> &[Binding] {
-        let all = &self.imports_of(file).bindings;
-        let rest = &all[all.partition_point(|it| it.alias < alias)..];
-        &rest[..rest.iter().take_while(|it| it.alias == alias).count()]
+        let Imports { bindings, aliases, .. } = self.imports_of(file);
+        let start = aliases.partition_point(|&it| it < alias);
+        &bindings[start..][..aliases[start..].iter().take_while(|&&it| it == alias).count()]
     }
 
     /// Its name and alias, as the import has them.

@@ -129,11 +129,16 @@ impl<'a> Index<'a> {
     }
 
     pub(super) fn mentions(&self) -> &Groups<u32> {
-        let of_symbol = |symbol| {
-            let names = self.definition(symbol).references.chunk_by(|a, b| a.name() == b.name());
-            names.map(move |same| (same[0].name(), symbol))
-        };
-        self.mentions.get_or_init(|| Groups::of(self.symbols().flat_map(of_symbol)))
+        self.mentions.get_or_init(|| {
+            let count = |symbol| self.definition(symbol).references.len();
+            let mut pairs = Vec::with_capacity(self.symbols().map(count).sum());
+            for symbol in self.symbols() {
+                let references = self.definition(symbol).references.iter();
+                pairs.extend(references.map(|it| (it.name(), symbol)));
+            }
+            pairs.dedup();
+            Groups::of(&pairs)
+        })
     }
 
     pub(super) fn aliases(&self) -> &FxHashMap<Symbol, Vec<String>> {

@@ -62,11 +62,11 @@ impl<'a> Index<'a> {
     }
 
     /// The file itself first.
-    pub fn symbols_in(&self, file: usize) -> impl Iterator<Item = Symbol> + Clone + use<> {
+    pub fn symbols_in(&self, file: usize) -> impl Iterator<Item = Symbol> + use<> {
         (0..self.outline(file).len() as u32).map(move |at| Symbol { file: file as u32, at })
     }
 
-    pub fn symbols(&self) -> impl Iterator<Item = Symbol> + Clone {
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
         (0..self.files.len()).flat_map(|file| self.symbols_in(file))
     }
 
@@ -260,8 +260,7 @@ impl<'a> Index<'a> {
                     }
                 }
             }
-            let (by_name, members) =
-                (Groups::of(by_name.iter().copied()), Groups::of(members.iter().copied()));
+            let (by_name, members) = (Groups::of(&by_name), Groups::of(&members));
             Scopes { by_name, members, in_modules, renamed, modules, declared_in }
         })
     }
@@ -294,10 +293,12 @@ impl<'a> Index<'a> {
             }
             Types {
                 owners: extensions.iter().map(|&(owner, symbol)| (symbol, owner)).collect(),
-                members: Groups::of(members.iter().copied()),
-                extensions: Groups::of(extensions.iter().copied()),
-                bases: Groups::of(bases.iter().copied()),
-                subtypes: Groups::of(bases.iter().map(|&(subtype, base)| (base, subtype))),
+                members: Groups::of(&members),
+                extensions: Groups::of(&extensions),
+                bases: Groups::of(&bases),
+                subtypes: Groups::of(&Vec::from_iter(
+                    bases.iter().map(|&(subtype, base)| (base, subtype)),
+                )),
             }
         })
     }

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use self::capabilities::Capability;
 use self::components::Component;
-use self::main_loop::{AgentTest, MainLoop, Site};
+use self::main_loop::{AgentTest, MainLoop};
 use self::prompts::{FirstRequest, Prompt};
 use self::tools::{Tool, Toolbox};
 use crate::analysis::Analysis;
@@ -63,7 +63,7 @@ pub struct Captured {
 #[derive(Serialize, Deserialize)]
 struct Found {
     main_loop: Vec<MainLoop>,
-    change: Option<Site>,
+    agent_test: AgentTest,
     toolbox: Toolbox,
     prompts: Vec<Prompt>,
     capabilities: BTreeMap<String, Capability>,
@@ -81,7 +81,8 @@ impl Found {
             rayon::join(with_tools, || {
                 rayon::join(|| main_loop::find(analysis, index), || prompts::find(analysis, index))
             });
-        Self { main_loop, change, toolbox, prompts, capabilities }
+        let agent_test = AgentTest::of(analysis, index, (&main_loop, change), &toolbox.tools());
+        Self { main_loop, agent_test, toolbox, prompts, capabilities }
     }
 }
 
@@ -92,11 +93,11 @@ impl Inventory {
 
     /// With the code behind each tool.
     pub fn with_toolbox(analysis: &Analysis<'_>) -> (Self, Toolbox) {
-        let Found { main_loop, change, toolbox, prompts, capabilities } =
+        let Found { main_loop, agent_test, toolbox, prompts, capabilities } =
             analysis.remember_for_tree("inventory", || Found::of(analysis));
         let tools = toolbox.tools();
         let code = Self {
-            agent_test: AgentTest::of(&main_loop, &tools, change),
+            agent_test,
             first_request: FirstRequest::of(&prompts, &tools),
             components: components::find(analysis, &prompts),
             main_loop,

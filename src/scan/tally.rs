@@ -39,9 +39,11 @@ impl Scan {
 
     pub(crate) fn of(analysis: &Analysis<'_>, detail: Detail) -> Self {
         let code_files = || analysis.files.iter().filter(|file| file.language.is_code());
-        let margins = Margins::of(&analysis.files);
-        let (inventory, mut labels) =
-            rayon::join(|| Inventory::of(analysis), || label_totals(analysis, &margins));
+        let totals = || {
+            let margins = Margins::of(&analysis.files);
+            (label_totals(analysis, &margins), margins)
+        };
+        let (inventory, (mut labels, margins)) = rayon::join(|| Inventory::of(analysis), totals);
         for prompt in &inventory.prompts {
             labels.entry(prompt.subsystem).or_default().prompt_lines += u64::from(prompt.lines);
         }

@@ -144,6 +144,9 @@ pub struct Code {
     /// The sorted ids of the nodes' texts, and beside each its node.
     #[serde(skip)]
     by_text: OnceLock<(Vec<u32>, Vec<u32>)>,
+    /// The byte at which each definition ends, and its node. Sorted.
+    #[serde(skip)]
+    definitions: OnceLock<Vec<(u32, u32)>>,
 }
 
 impl Code {
@@ -326,13 +329,17 @@ impl<'c> Expr<'c> {
         &ids[ids.partition_point(|&id| id < self.id)..ids.partition_point(|&id| id < self.after())]
     }
 
-    /// The definition below it with this name that ends at this byte.
+    /// The definition of its file with this name that ends at this byte.
     pub fn definition_at(self, name: &str, byte: u32) -> Option<Self> {
-        let ids = self.with_id(name_id(name));
-        let is_it = |it: &Self| it.kind().is_definition() && it.bytes().1 == byte;
-        // Nodes are in the order of the text but for a few, such as those of a comprehension.
-        let (before, after) = ids.split_at(ids.partition_point(|&id| self.at(id).bytes().1 < byte));
-        after.iter().chain(before).map(|&id| self.at(id)).find(is_it)
+        let all = self.code.definitions.get_or_init(|| {
+            let all = self.root().descendants().filter(|it| it.kind().is_definition());
+            let mut all = Vec::from_iter(all.map(|it| (it.bytes().1, it.id)));
+            all.sort_unstable();
+            all
+        });
+        let ending =
+            all[all.partition_point(|it| it.0 < byte)..].iter().take_while(|it| it.0 == byte);
+        ending.map(|it| self.at(it.1)).find(|it| !name.is_empty() && it.text() == name)
     }
 
     /// `self`, `this`, `Self` or `cls`.

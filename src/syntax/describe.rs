@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::lines::LineKind;
 use super::rules::Match;
 use super::words::{self, Bag};
@@ -54,20 +56,21 @@ pub fn units(
 /// `byte_ranges` holds the bytes that each unit owns.
 pub fn words_of(facts: &mut Facts, text: &str, byte_ranges: Vec<Vec<Range<usize>>>) {
     let (mut in_unit, mut in_file) = (Bag::default(), Bag::default());
+    let (mut split, mut ids) = (FxHashMap::default(), Vec::new());
     for (unit, byte_ranges) in facts.units.iter_mut().zip(byte_ranges) {
         if unit.kind == UnitKind::Test {
             continue;
         }
         for identifier in byte_ranges.into_iter().flat_map(|bytes| words::identifiers(&text[bytes]))
         {
-            let mut parts = 0;
-            words::split(identifier, |word| {
-                parts += 1;
-                in_unit.add(words::id(word), 1);
+            // Most identifiers come several times, and splitting is a good part of the work.
+            let (range, whole) = split.entry(identifier).or_insert_with(|| {
+                let start = ids.len();
+                words::split(identifier, |word| ids.push(words::id(word)));
+                (start..ids.len(), words::id(identifier))
             });
-            if parts > 1 {
-                unit.mentions.push(words::id(identifier));
-            }
+            ids[range.clone()].iter().for_each(|&id| in_unit.add(id, 1));
+            unit.mentions.extend((range.len() > 1).then_some(*whole));
         }
         unit.mentions.sort_unstable();
         unit.mentions.dedup();

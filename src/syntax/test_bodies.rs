@@ -39,7 +39,11 @@ impl TestBodies {
         let is_inside =
             |open: &[(Opening, usize)], wanted| open.iter().any(|brace| brace.0 == wanted);
         let (mut next, mut after_attribute, mut at) = (Opening::Other, false, 0);
-        while at < bytes.len() {
+        let may_matter = |byte: &u8| {
+            is_word(byte) || matches!(byte, b'/' | b'"' | b'\'' | b'#' | b'{' | b'}' | b';')
+        };
+        while let Some(gap) = bytes.get(at..).unwrap_or_default().iter().position(may_matter) {
+            at += gap;
             let token = at..at + token_length(&bytes[at..]);
             at = token.end;
             match &bytes[token.clone()] {
@@ -91,11 +95,13 @@ impl TestBodies {
     }
 }
 
-/// The length of the comment, literal, word, run of spaces or single byte that `rest` starts with.
+fn is_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii()
+}
+
+/// The length of the comment, literal, word or single byte that `rest` starts with.
 fn token_length(rest: &[u8]) -> usize {
-    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
     let length = match rest {
-        [b' ', ..] => Some(rest.iter().take_while(|&&byte| byte == b' ').count()),
         [b'/', b'/', ..] => memchr::memchr(b'\n', rest),
         [b'/', b'*', ..] => block_comment_length(rest),
         [b'"', ..] => quoted_length(rest, b'"'),

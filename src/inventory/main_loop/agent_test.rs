@@ -7,9 +7,10 @@ use super::patterns::{Name, Role};
 use super::reach::Program;
 use super::shortlist::Function;
 use super::{MainLoop, Shape, Site};
+use crate::analysis::Analysis;
 use crate::base::label::Label;
 use crate::base::paths;
-use crate::index::Expr;
+use crate::index::{Expr, Index};
 use crate::inventory::tools::Tool;
 
 /// How many functions are lowered in search of a change.
@@ -30,8 +31,13 @@ pub struct AgentTest {
 }
 
 impl AgentTest {
-    /// `change` stands in where the harness declares no tool that changes something.
-    pub fn of(loops: &[MainLoop], tools: &[Tool], change: Option<Site>) -> Self {
+    /// `in_loop` is a change that the loop makes. It stands in where no tool is seen to make one.
+    pub fn of(
+        analysis: &Analysis<'_>,
+        index: &Index<'_>,
+        (loops, in_loop): (&[MainLoop], Option<Site>),
+        tools: &[Tool],
+    ) -> Self {
         let cycle = loops.iter().find(|found| found.shape != Shape::Turn).map(|found| Site {
             path: found.path.clone(),
             line: found.line,
@@ -41,7 +47,11 @@ impl AgentTest {
             let acts = found.tool_dispatch.is_some();
             found.library.clone().or_else(|| found.model_call.clone().filter(|_| acts))
         });
-        let changing_tool = changing_tool(tools).or(change);
+        let in_tools = || {
+            let program = Program::new(analysis, index);
+            change(&program).map(|it| program.site(it))
+        };
+        let changing_tool = changing_tool(tools).or_else(in_tools).or(in_loop);
         let agent = cycle.is_some() && model_picks.is_some() && changing_tool.is_some();
         Self { agent, cycle, model_picks, changing_tool }
     }
@@ -60,7 +70,7 @@ fn changing_tool(tools: &[Tool]) -> Option<Site> {
 }
 
 /// A call in the code of the tools that starts a process or writes a file.
-pub fn change<'i>(program: &Program<'i>) -> Option<Expr<'i>> {
+fn change<'i>(program: &Program<'i>) -> Option<Expr<'i>> {
     // A search tool starts a process too, so one that is named for a change comes first.
     let likelihood = |it: Function<'_>| {
         let name = Name::of([it.unit.name.as_str(), paths::stem(&it.file.path)]);

@@ -85,7 +85,7 @@ struct Candidate<'i> {
     score: f32,
 }
 
-/// The loops, best first, and a call that starts a process or writes a file.
+/// The loops, best first, and a call by which the best starts a process or writes a file.
 pub fn find(analysis: &Analysis<'_>, index: &Index<'_>) -> (Vec<MainLoop>, Option<Site>) {
     let program = Program::new(analysis, index);
     let candidates = rank(&program);
@@ -93,8 +93,8 @@ pub fn find(analysis: &Analysis<'_>, index: &Index<'_>) -> (Vec<MainLoop>, Optio
         Some(found) => vec![found],
         None => taken(&candidates).map(|it| describe(&program, it.function, &it.cycle)).collect(),
     };
-    let in_loop = || taken(&candidates).next()?.cycle.reach.get(Role::Change).at;
-    (loops, agent_test::change(&program).or_else(in_loop).map(|it| program.site(it)))
+    let change = taken(&candidates).next().and_then(|it| it.cycle.reach.get(Role::Change).at);
+    (loops, change.map(|it| program.site(it)))
 }
 
 pub fn judgements(analysis: &Analysis<'_>, index: &Index<'_>) -> Vec<Judgement> {

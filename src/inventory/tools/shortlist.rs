@@ -52,42 +52,49 @@ pub fn declaring(analysis: &Analysis<'_>, index: &Index<'_>) -> Vec<usize> {
     let with_declarer = mentioning(&mut declarers.into_iter());
     let [tool, description, parameter] =
         ["tool", "description", "parameter"].map(|it| words::id(it.as_bytes()));
+    let with_tool = mentioning(&mut ["tool"].into_iter());
     let may_declare = |symbol: Symbol| {
         let (definition, file) = (index.definition(symbol), &analysis.files[symbol.file()]);
+        let (kind, name) = (definition.kind, &definition.name);
         let has = |name: &str| !index.references_to(symbol, name_id(name)).is_empty();
         let is_in = |symbols: &FxHashSet<Symbol>| symbols.contains(&symbol);
         let has_word = |id| file.facts.units[file.unit_at(definition.line)].has_word(id);
-        let is_python = file.path.ends_with(".py");
         let is_near = || has_word(tool) || mentions_tools(&file.path);
-        let declares = || is_in(&with_declarer);
-        !definition.kind.is_type()
-            && is_in(&described)
-            && (is_in(&with_schema) && (is_near() || has("name") || has("Name")) || declares())
-            || definition.decorators.iter().any(|it| {
-                names_a_tool(it.split('(').next().unwrap_or(it))
-                    || it.starts_with("derive") && it.contains("Tool")
-            })
+        let is_named = kind != Kind::Field && mentions_tools(name);
+
+        let is_record = || {
+            let has_name = || is_near() || has("name") || has("Name");
+            is_in(&described) && (is_in(&with_schema) && has_name() || is_in(&with_declarer))
+        };
+        let marks_a_tool = |decorator: &String| {
+            names_a_tool(decorator.split('(').next().unwrap_or(decorator))
+                || decorator.starts_with("derive") && decorator.contains("Tool")
+        };
+        let is_call = || {
+            let is_python = file.path.ends_with(".py");
+            let is_imported = || !index.bindings(symbol.file(), name_id("tool")).is_empty();
+            is_in(&with_options) && !file.path.ends_with(".rs")
+                || is_in(&with_tool) && (is_python || is_imported() || has("server"))
+                || is_in(&with_declarer) && (is_named || is_in(&with_json))
+                || is_in(&with_hosted) && (has("type") && has("name") || has("tools"))
+                || is_python && (has("tools") || is_named)
+        };
+        let is_prose = || {
+            has_word(description)
+                && (has_word(parameter) && (is_near() || file.path.contains("prompt"))
+                    || is_named && name.contains("description"))
+        };
+        let lists_names = || {
+            let is_value = kind != Kind::Function && definition.references.len() > 3;
+            words::parts(name).len() <= 3
+                && (kind == Kind::Enum || is_value && name.to_lowercase().contains("name"))
+        };
+        !kind.is_type() && is_record()
+            || definition.decorators.iter().any(marks_a_tool)
             || may_be_tool(index, symbol)
-            || matches!(definition.kind, Kind::Function | Kind::Variable | Kind::Module)
-                && (is_in(&with_options) && !file.path.ends_with(".rs")
-                    || has("tool")
-                        && (is_python
-                            || !index.bindings(symbol.file(), name_id("tool")).is_empty()
-                            || has("server"))
-                    || declares() && (mentions_tools(&definition.name) || is_in(&with_json))
-                    || is_in(&with_hosted) && (has("type") && has("name") || has("tools"))
-                    || is_python && (has("tools") || mentions_tools(&definition.name))
-                    || has_word(description)
-                        && (has_word(parameter) && (is_near() || file.path.contains("prompt"))
-                            || definition.name.contains("description")
-                                && mentions_tools(&definition.name)))
-            || mentions_tools(&definition.name)
-                && words::parts(&definition.name).len() <= 3
-                && (definition.kind == Kind::Enum
-                    || definition.name.to_lowercase().contains("name")
-                        && definition.kind != Kind::Function
-                        && definition.kind != Kind::Field
-                        && definition.references.len() > 3)
+            || matches!(kind, Kind::Function | Kind::Variable | Kind::Module)
+                && (is_call() || is_prose())
+            || is_named && lists_names()
     };
     let is_worth = |&at: &usize| {
         let file = &analysis.files[at];

@@ -71,7 +71,7 @@ const TABLE: &str = "
 fn custom<'t>(it: &mut Lowering<'_, 't>, node: Node<'t>, slot: Slot) {
     let text = it.text;
     let field = |name| field_source(node, name, text).unwrap_or_default();
-    let body = node.child_by_field_name("body");
+    let body = || node.child_by_field_name("body");
     match node.kind() {
         "impl_item" => {
             let path = field("type").split('<').next().unwrap_or_default();
@@ -79,10 +79,10 @@ fn custom<'t>(it: &mut Lowering<'_, 't>, node: Node<'t>, slot: Slot) {
             it.add(Kind::Impl, slot, name, node, |it| {
                 it.field(node, "type", Slot::Receiver);
                 it.field(node, "trait", Slot::Base);
-                body.into_iter().for_each(|body| it.children(body, Slot::Item));
+                body().into_iter().for_each(|body| it.children(body, Slot::Item));
             });
         }
-        "mod_item" => match body {
+        "mod_item" => match body() {
             Some(body) => {
                 it.add(Kind::Module, slot, field("name"), node, |it| it.children(body, Slot::Item))
             }
