@@ -81,8 +81,8 @@ fn the_hash_of_the_rules_covers_all_code_behind_a_scan() {
     let hashed = BTreeSet::from_iter(listed.captures_iter(before_audit).map(|it| it[1].to_owned()));
     let modules = dependencies();
     let used = BTreeSet::from_iter(hashed.iter().flat_map(|it| &modules[it]).cloned());
-    // The first and last only hand over content, and a capture is applied after the cache.
-    assert_eq!(Vec::from_iter(&used - &hashed), ["cache", "capture", "source"]);
+    // These hand over content or name an API, and a capture is applied after the cache.
+    assert_eq!(Vec::from_iter(&used - &hashed), ["cache", "capture", "source", "wire"]);
 }
 
 #[test]

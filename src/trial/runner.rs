@@ -99,7 +99,10 @@ impl Runner {
         let is_stopped = || is_interrupted() || self.is_over_budget();
         let status = process.wait_unless(|| {
             std::iter::from_fn(|| endpoint.next(Duration::ZERO)).for_each(&mut take);
-            is_stopped() || started.elapsed() > self.options.timeout
+            // A reply that is under way is paid for, so the budget waits to count it.
+            is_interrupted()
+                || self.is_over_budget() && endpoint.wind_down()
+                || started.elapsed() > self.options.timeout
         });
         let is_cut_short = status.is_none() && is_stopped();
         let output = process.end_within(if job.is_some() { HARBOR_GRACE } else { GRACE });

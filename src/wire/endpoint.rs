@@ -3,6 +3,8 @@
 use std::convert::Infallible;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -31,8 +33,16 @@ pub struct Endpoint {
     /// The origin, with no path.
     pub url: String,
     exchanges: Receiver<Exchange>,
+    gate: Arc<Gate>,
     stop: oneshot::Sender<()>,
     server: JoinHandle<()>,
+}
+
+#[derive(Default)]
+struct Gate {
+    is_shut: AtomicBool,
+    /// The exchanges that have begun and are not yet reported.
+    under_way: AtomicUsize,
 }
 
 /// One request and its reply. Headers and the query are not kept, since keys travel in them.
@@ -75,6 +85,7 @@ pub(super) struct Recording {
     pub exchange: Exchange,
     pub streamed: Vec<u8>,
     to: Sender<Exchange>,
+    gate: Arc<Gate>,
 }
 
 impl Recording {
@@ -92,6 +103,7 @@ impl Drop for Recording {
         self.exchange.reply.bytes = std::mem::take(&mut self.streamed).into();
         // Without a listener, nobody wants it.
         let _ = self.to.send(std::mem::take(&mut self.exchange));
+        self.gate.under_way.fetch_sub(1, SeqCst);
     }
 }
 
@@ -107,13 +119,20 @@ impl Endpoint {
             address.set_ip(Ipv4Addr::LOCALHOST.into());
         }
         let ((to, exchanges), (stop, stopped)) = (mpsc::channel(), oneshot::channel());
-        runtime.spawn(serve(listener, Arc::new(upstream), to));
+        let gate = Arc::<Gate>::default();
+        runtime.spawn(serve(listener, Arc::new(upstream), to, gate.clone()));
         let server = std::thread::spawn(move || drop(runtime.block_on(stopped)));
-        Ok(Self { url: format!("http://{address}"), exchanges, stop, server })
+        Ok(Self { url: format!("http://{address}"), exchanges, gate, stop, server })
     }
 
     pub fn next(&self, patience: Duration) -> Option<Exchange> {
         self.exchanges.recv_timeout(patience).ok()
+    }
+
+    /// From now on, new requests get no answer. Tells whether those under way have ended.
+    pub fn wind_down(&self) -> bool {
+        self.gate.is_shut.store(true, SeqCst);
+        self.gate.under_way.load(SeqCst) == 0
     }
 
     /// Returns the exchanges that were not yet taken, those still under way among them.
@@ -128,15 +147,16 @@ async fn serve(
     listener: tokio::net::TcpListener,
     upstream: Arc<Option<Upstream>>,
     to: Sender<Exchange>,
+    gate: Arc<Gate>,
 ) {
     loop {
         let Ok((stream, _)) = listener.accept().await else { continue };
         // Otherwise the kernel holds each small event back for up to 40 ms.
         let _ = stream.set_nodelay(true);
-        let (upstream, to) = (upstream.clone(), to.clone());
+        let (upstream, to, gate) = (upstream.clone(), to.clone(), gate.clone());
         let service = service_fn(move |request| {
-            let (upstream, to) = (upstream.clone(), to.clone());
-            async move { Ok::<_, Infallible>(handle(request, (*upstream).as_ref(), to).await) }
+            let (upstream, to, gate) = (upstream.clone(), to.clone(), gate.clone());
+            async move { Ok::<_, Infallible>(handle(request, (*upstream).as_ref(), to, gate).await) }
         });
         let mut server = http1::Builder::new();
         tokio::spawn(
@@ -149,11 +169,18 @@ async fn handle(
     request: hyper::Request<Incoming>,
     upstream: Option<&Upstream>,
     to: Sender<Exchange>,
+    gate: Arc<Gate>,
 ) -> Response {
+    // Counted before the check, so that `wind_down` cannot miss it.
+    gate.under_way.fetch_add(1, SeqCst);
+    if gate.is_shut.load(SeqCst) {
+        gate.under_way.fetch_sub(1, SeqCst);
+        return std::future::pending().await;
+    }
     let (head, incoming) = request.into_parts();
     let (method, path) = (head.method.clone(), head.uri.path().to_owned());
     let exchange = Exchange { method, path, ..Exchange::default() };
-    let mut recording = Recording { exchange, streamed: Vec::new(), to };
+    let mut recording = Recording { exchange, streamed: Vec::new(), to, gate };
     if head.headers.get(UPGRADE).is_some_and(|to| to.as_bytes().eq_ignore_ascii_case(b"websocket"))
     {
         // On this status, clients fall back to plain HTTP.
