@@ -177,6 +177,7 @@ fn tallied(counts: &BTreeMap<String, u64>) -> Vec<String> {
 }
 
 pub fn listen_for_interruption() -> Result<Arc<AtomicBool>> {
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let (flag, mut signals) = (Arc::default(), signal_hook::consts::TERM_SIGNALS.to_vec());
     #[cfg(unix)]
     signals.push(signal_hook::consts::SIGHUP);
