@@ -187,7 +187,7 @@ impl Analyser {
 }
 
 /// Whether the inventory will probably need a file's bodies, which then spares it a second parse.
-/// In five harnesses, asking how often it says "tool" saved two fifths to half of that work.
+/// In five harnesses, it needed 70 to 94% of the lines in files that say "tool" about this often.
 fn is_likely_lowered(facts: &Facts) -> bool {
     facts.words.iter().any(|word| word.id() == words::id(b"tool") && word.frequency() >= 2)
 }

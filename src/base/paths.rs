@@ -23,7 +23,7 @@ fn split_extension(path: &str) -> (&str, &str) {
     split_at_last(name, b'.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
 }
 
-/// As `rsplit_once`, which takes several times as long on short text.
+/// As `rsplit_once`, which is slower on short text.
 fn split_at_last(text: &str, mark: u8) -> Option<(&str, &str)> {
     text.bytes().rposition(|byte| byte == mark).map(|at| (&text[..at], &text[at + 1..]))
 }

@@ -169,17 +169,20 @@ impl Source {
     /// The hash of a file's content, and the content if it had to be read. It need not be where the
     /// cache knows the file's git object, or its stamp on disk.
     pub fn digest(&self, entry: &Entry, cache: &Cache) -> io::Result<(Key, Option<Vec<u8>>)> {
-        let alias = match &entry.object {
+        let alias = || match &entry.object {
             Some(object) => Some(cache::key(&[b"object", object.as_bytes()])),
             None => stamp::of(&self.root.join(entry.relative())),
         };
-        if let Some(known) = alias.and_then(|alias| cache.get(&alias)) {
+        let before = alias();
+        if let Some(known) = before.and_then(|alias| cache.get(&alias)) {
             return Ok((*entry.digest.get_or_init(|| known), None));
         }
-        // An earlier read may have seen other content than the stamp stands for, and then this fails.
         let bytes = self.read(entry)?;
         let digest = *entry.digest.get().expect("reading sets it");
-        alias.inspect(|&alias| cache.put(alias, &digest));
+        // A folder may have been renamed meanwhile, so that the path led to another file.
+        if let Some(alias) = before.filter(|_| before == alias()) {
+            cache.put(alias, &digest);
+        }
         Ok((digest, Some(bytes)))
     }
 

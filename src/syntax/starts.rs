@@ -64,7 +64,7 @@ pub fn tokens(query: &Query) -> Option<bytes::Regex> {
 }
 
 /// In the order of the text, down to `deepest` levels below `root`, and only into nodes that hold
-/// one of `tokens`. In Rust, that is half of them.
+/// one of `tokens`.
 pub fn walk<'t>(
     root: Node<'t>,
     deepest: u32,
