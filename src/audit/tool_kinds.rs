@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::inventory::tools::Tool;
+use crate::syntax::word_lists::is_in;
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     toml::from_str(include_str!("../../queries/tool_kinds.toml")).expect("a test reads it")
@@ -50,7 +51,7 @@ pub fn shell<'a>(tools: impl Iterator<Item = &'a Tool>) -> Option<&'a Tool> {
 }
 
 pub fn is_shell(name: &str) -> bool {
-    TABLE.shells.split(' ').any(|known| known == plain(name))
+    is_in(&TABLE.shells, &plain(name))
 }
 
 /// A name without what a server or a provider puts before it: `files__read` is `read`.

@@ -36,6 +36,9 @@ const WEAK_BELOW: f32 = 0.5;
 /// a `main` that prints is the program itself, so the odds of `dev` and `test` are cut to a tenth.
 const TINY_TREE: u32 = 500;
 
+/// A file, and one of its units.
+pub type UnitId = (usize, usize);
+
 /// A label for a whole file that a rule or the user gives.
 #[derive(Clone)]
 pub struct Ruling {

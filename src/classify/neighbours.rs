@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Own;
 use super::scores::Scores;
 use crate::base::paths;
-use crate::classify::File;
+use crate::classify::{File, UnitId};
 use crate::syntax::words;
 
 /// A name with more definitions than this says nothing about which one a mention means.
@@ -61,9 +61,6 @@ impl Relation {
 
 /// The label shares of each relation's code, in the order of [`Relation::ALL`].
 pub type Surroundings = [Scores; Relation::ALL.len()];
-
-/// A file, and one of its units.
-type UnitId = (usize, usize);
 
 /// Sums of label probabilities, weighted by size. A unit that is not weighed has all zeros.
 pub struct Neighbourhood<'a> {

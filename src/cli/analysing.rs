@@ -18,7 +18,6 @@ use crate::config::{FILE_NAME, Pattern};
 use crate::review;
 use crate::source::Source;
 use crate::syntax::Rules;
-use crate::syntax::keywords::rules::KeywordRules;
 
 /// Each hint reads every path, and no more warnings than this are shown.
 const MOST_HINTS: usize = 10;
@@ -55,8 +54,8 @@ pub struct Options {
 
 impl Target {
     pub fn analyse<T>(&self, report: impl FnOnce(&Analysis<'_>) -> Result<T>) -> Result<T> {
-        // Reading these takes as long as listing the files, and each keeps one core busy.
-        std::thread::spawn(|| (Model::embedded(), KeywordRules::embedded()));
+        // Reading the weights takes as long as listing the files, and each keeps one core busy.
+        std::thread::spawn(Model::embedded);
         self.options.analyse(Source::open(&self.target, self.rev.as_deref())?, report)
     }
 }

@@ -166,8 +166,8 @@ impl Source {
         })
     }
 
-    /// The hash of a file's content, and the content if it had to be read. It need not be where the
-    /// cache knows the file's git object, or its stamp on disk.
+    /// The hash of a file's content, and the content if it had to be read. A file is not read if the
+    /// cache knows its git object, or its stamp on disk.
     pub fn digest(&self, entry: &Entry, cache: &Cache) -> io::Result<(Key, Option<Vec<u8>>)> {
         let alias = || match &entry.object {
             Some(object) => Some(cache::key(&[b"object", object.as_bytes()])),

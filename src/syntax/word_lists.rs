@@ -34,13 +34,13 @@ impl Words {
         Self(found)
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &str> {
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.0.iter().map(String::as_str)
     }
 
     /// Without the pairs.
     pub fn singles(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.0.iter().map(String::as_str).filter(|word| !word.contains('_'))
+        self.all().filter(|word| !word.contains('_'))
     }
 
     pub fn has(&self, list: &str) -> bool {

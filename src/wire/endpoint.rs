@@ -38,8 +38,9 @@ pub struct Endpoint {
     server: JoinHandle<()>,
 }
 
-#[derive(Default)]
+/// What every exchange passes: it is let in, counted, and reported.
 struct Gate {
+    to: Sender<Exchange>,
     is_shut: AtomicBool,
     /// The exchanges that have begun and are not yet reported.
     under_way: AtomicUsize,
@@ -84,7 +85,6 @@ impl Exchange {
 pub(super) struct Recording {
     pub exchange: Exchange,
     pub streamed: Vec<u8>,
-    to: Sender<Exchange>,
     gate: Arc<Gate>,
 }
 
@@ -102,7 +102,7 @@ impl Drop for Recording {
     fn drop(&mut self) {
         self.exchange.reply.bytes = std::mem::take(&mut self.streamed).into();
         // Without a listener, nobody wants it.
-        let _ = self.to.send(std::mem::take(&mut self.exchange));
+        let _ = self.gate.to.send(std::mem::take(&mut self.exchange));
         self.gate.under_way.fetch_sub(1, SeqCst);
     }
 }
@@ -119,8 +119,8 @@ impl Endpoint {
             address.set_ip(Ipv4Addr::LOCALHOST.into());
         }
         let ((to, exchanges), (stop, stopped)) = (mpsc::channel(), oneshot::channel());
-        let gate = Arc::<Gate>::default();
-        runtime.spawn(serve(listener, Arc::new(upstream), to, gate.clone()));
+        let gate = Arc::new(Gate { to, is_shut: false.into(), under_way: 0.into() });
+        runtime.spawn(serve(listener, Arc::new(upstream), gate.clone()));
         let server = std::thread::spawn(move || drop(runtime.block_on(stopped)));
         Ok(Self { url: format!("http://{address}"), exchanges, gate, stop, server })
     }
@@ -146,17 +146,16 @@ impl Endpoint {
 async fn serve(
     listener: tokio::net::TcpListener,
     upstream: Arc<Option<Upstream>>,
-    to: Sender<Exchange>,
     gate: Arc<Gate>,
 ) {
     loop {
         let Ok((stream, _)) = listener.accept().await else { continue };
         // Otherwise the kernel holds each small event back for up to 40 ms.
         let _ = stream.set_nodelay(true);
-        let (upstream, to, gate) = (upstream.clone(), to.clone(), gate.clone());
+        let (upstream, gate) = (upstream.clone(), gate.clone());
         let service = service_fn(move |request| {
-            let (upstream, to, gate) = (upstream.clone(), to.clone(), gate.clone());
-            async move { Ok::<_, Infallible>(handle(request, (*upstream).as_ref(), to, gate).await) }
+            let (upstream, gate) = (upstream.clone(), gate.clone());
+            async move { Ok::<_, Infallible>(handle(request, (*upstream).as_ref(), gate).await) }
         });
         let mut server = http1::Builder::new();
         tokio::spawn(
@@ -168,7 +167,6 @@ async fn serve(
 async fn handle(
     request: hyper::Request<Incoming>,
     upstream: Option<&Upstream>,
-    to: Sender<Exchange>,
     gate: Arc<Gate>,
 ) -> Response {
     // Counted before the check, so that `wind_down` cannot miss it.
@@ -180,7 +178,7 @@ async fn handle(
     let (head, incoming) = request.into_parts();
     let (method, path) = (head.method.clone(), head.uri.path().to_owned());
     let exchange = Exchange { method, path, ..Exchange::default() };
-    let mut recording = Recording { exchange, streamed: Vec::new(), to, gate };
+    let mut recording = Recording { exchange, streamed: Vec::new(), gate };
     if head.headers.get(UPGRADE).is_some_and(|to| to.as_bytes().eq_ignore_ascii_case(b"websocket"))
     {
         // On this status, clients fall back to plain HTTP.

@@ -16,6 +16,7 @@ use self::extent::Extent;
 use self::usage::Usage;
 use super::tools::{LineRange, Tool};
 use crate::analysis::{Analysis, File};
+use crate::classify::UnitId;
 use crate::index::Index;
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -70,9 +71,6 @@ impl Capability {
         self.spans.iter().filter(|span| span.part == part).map(|span| span.lines).sum()
     }
 }
-
-/// A file, and one of its units.
-type UnitId = (usize, usize);
 
 /// All 29 by id, found or not.
 pub fn find(

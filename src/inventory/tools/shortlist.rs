@@ -27,18 +27,18 @@ pub fn is_data(file: &File, extensions: &[&str]) -> bool {
         && file.facts.lines.total() <= LONGEST_DATA
 }
 
+fn mentioning(index: &Index<'_>, names: impl IntoIterator<Item = u32>) -> FxHashSet<Symbol> {
+    names.into_iter().flat_map(|name| index.mentioning(name)).copied().collect()
+}
+
 /// Those that may declare a tool.
 pub fn declaring(analysis: &Analysis<'_>, index: &Index<'_>) -> Vec<usize> {
-    let mentioning = |names: &mut dyn Iterator<Item = &str>| -> FxHashSet<Symbol> {
-        names.flat_map(|name| index.mentioning(name_id(name))).copied().collect()
-    };
     let [described, with_schema, with_json, with_hosted] =
-        ["tool_description", "tool_schema", "json_schema", "hosted_tool"].map(|list| {
-            let ids = known(list).identifiers.iter();
-            ids.flat_map(|&id| index.mentioning(id)).copied().collect::<FxHashSet<_>>()
-        });
+        ["tool_description", "tool_schema", "json_schema", "hosted_tool"]
+            .map(|list| mentioning(index, known(list).identifiers.iter().copied()));
     let declaring_calls = list("declarers").words().filter(|it| *it != "tool");
-    let with_options = mentioning(&mut list("sdk_options").words().chain(declaring_calls));
+    let with_options =
+        mentioning(index, list("sdk_options").words().chain(declaring_calls).map(name_id));
     let declarers = index
         .symbols()
         .map(|it| index.definition(it))
@@ -49,10 +49,10 @@ pub fn declaring(analysis: &Analysis<'_>, index: &Index<'_>) -> Vec<usize> {
     let declarers = declarers.map(String::as_str).chain(["Tool"]);
     let declarers: FxHashSet<_> =
         declarers.filter(|it| names_a_tool(it) && *it != "tool").collect();
-    let with_declarer = mentioning(&mut declarers.into_iter());
+    let with_declarer = mentioning(index, declarers.into_iter().map(name_id));
     let [tool, description, parameter] =
         ["tool", "description", "parameter"].map(|it| words::id(it.as_bytes()));
-    let with_tool = mentioning(&mut ["tool"].into_iter());
+    let with_tool = mentioning(index, [name_id("tool")]);
     let may_declare = |symbol: Symbol| {
         let (definition, file) = (index.definition(symbol), &analysis.files[symbol.file()]);
         let (kind, name) = (definition.kind, &definition.name);
